@@ -1,0 +1,1 @@
+//! Where two replays part.

@@ -1,0 +1,10 @@
+//! What can be learnt from matches, for any game, from their events and results.
+
+pub mod chart;
+pub mod diff;
+pub mod director;
+pub mod highlights;
+pub mod stats;
+pub mod sweep;
+pub mod tournament;
+pub mod whatif;

@@ -1,0 +1,1 @@
+//! Many matches, summed up.

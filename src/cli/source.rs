@@ -1,0 +1,1 @@
+//! Turns a FILE argument into a replay.

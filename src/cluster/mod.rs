@@ -1,0 +1,1 @@
+//! Feeds and replays over NATS.

@@ -1,0 +1,1 @@
+//! A match's encoded ticks, cut into segments.

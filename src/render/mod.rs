@@ -1,0 +1,1 @@
+//! Scenes as pixels and as files.

@@ -1,0 +1,1 @@
+//! A live match: its clock, who sits where, and reloads.

@@ -1,0 +1,1 @@
+//! What a tick looks like: nodes, deltas, the wire format and sounds.

@@ -1,0 +1,1 @@
+//! A game's files, the Lua sandbox and its API.

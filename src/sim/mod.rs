@@ -1,0 +1,1 @@
+//! One match: seats, ticks, events, scores and NPCs.

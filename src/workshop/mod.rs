@@ -1,0 +1,1 @@
+//! Starting, vetting and testing a game.
