@@ -1,0 +1,27 @@
+# What selene should know of a script's globals: Lua 5.1's, and these.
+---
+base: lua51
+globals:
+  bit32:
+    any: true
+  space:
+    any: true
+  math.clamp:
+    args: [{ type: number }, { type: number }, { type: number }]
+  math.round:
+    args: [{ type: number }]
+  math.sign:
+    args: [{ type: number }]
+  table.clone:
+    args: [{ type: table }]
+  table.create:
+    args: [{ type: number }, { type: any, required: false }]
+  table.find:
+    args: [{ type: table }, { type: any }, { type: number, required: false }]
+  table.unpack:
+    args: [{ type: table }, { type: number, required: false }, { type: number, required: false }]
+  # Only in a game's tests.
+  test:
+    args: [{ type: string }, { type: any }, { type: function, required: false }]
+  expect:
+    args: [{ type: any }, { type: string, required: false }]
