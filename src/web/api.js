@@ -1,0 +1,81 @@
+// Calls to the server, under whatever path prefix the page was served from.
+
+/** An error for a person to read. `status` is 0 if the server could not be reached. */
+export class ApiError extends Error {
+  /** @param {string} message @param {string} help @param {number} status */
+  constructor(message, help, status) {
+    super(message);
+    this.help = help;
+    this.status = status;
+  }
+}
+
+/** Moves the token out of the address, so that it is neither on a streamer's screen nor in a copied link. */
+function takeToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given) {
+    localStorage.setItem("token", given);
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+  return localStorage.getItem("token");
+}
+
+/** The operator's token, if this browser has opened a link that carries it. */
+export const token = takeToken();
+
+/** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
+
+/** @param {string} path @param {Query} [query] Values that are null or undefined are left out. */
+export function url(path, query = {}) {
+  const address = new URL(path, document.baseURI);
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== null && value !== undefined) address.searchParams.set(name, String(value));
+  }
+  return address;
+}
+
+/** @param {string} room @param {string} [rest] */
+export function roomPath(room, rest) {
+  return `api/rooms/${encodeURIComponent(room)}${rest ? `/${rest}` : ""}`;
+}
+
+/** The room or replay that this page is about. */
+export function pageSubject() {
+  return decodeURIComponent(location.pathname.split("/").at(-1) ?? "");
+}
+
+/**
+ * `fetch`, with every failure as an `ApiError`.
+ * @param {string | URL} path @param {RequestInit} [options] @param {string | null} [bearer]
+ */
+export async function send(path, options = {}, bearer = null) {
+  const headers = new Headers(options.headers);
+  if (bearer) headers.set("authorization", `Bearer ${bearer}`);
+  const response = await fetch(path, { ...options, headers }).catch(() => {
+    throw new ApiError("The server does not answer", "Check that it is running.", 0);
+  });
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({}));
+  throw new ApiError(problem.error ?? `The server answered ${response.status}`, problem.help ?? "", response.status);
+}
+
+/**
+ * Reads JSON as any spectator would: behind the room's delay, even on the operator's screen.
+ * @param {string | URL} path @returns {Promise<any>}
+ */
+export async function read(path) {
+  return (await send(path)).json();
+}
+
+/**
+ * A call with the token, if there is one. A `body` is sent as JSON, or as it is if it is a file.
+ * @param {string | URL} path @param {unknown} [body] @returns {Promise<any>}
+ */
+export async function request(path, body, method = body === undefined ? "GET" : "POST") {
+  const content =
+    body instanceof Blob || body === undefined
+      ? { body }
+      : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+  const text = await (await send(path, { method, ...content }, token)).text();
+  return text ? JSON.parse(text) : undefined;
+}
