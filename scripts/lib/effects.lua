@@ -1,0 +1,32 @@
+-- For views: turns a tick's events into particles and sounds.
+
+local Effects = {}
+
+local ABOVE_ALL = 9
+
+---Throws particles from where an event happened.
+---@param particles table What `scene.particles` takes, but for the place.
+function Effects.burst(scene, event, particles)
+  particles.x, particles.y, particles.layer = event.x, event.y, ABOVE_ALL
+  scene.particles(particles)
+end
+
+---For each event, calls the effect and plays the sound that are named after its kind. A sound plays once a tick, or a
+---chain of blasts would deafen.
+---@param effects table<string, fun(scene: table, event: table, match: table)>
+---@param sounds table<string, table> The view's `sounds`.
+function Effects.play(scene, match, events, effects, sounds)
+  local heard = {}
+  for _, event in ipairs(events) do
+    local kind = event.kind
+    if effects[kind] then
+      effects[kind](scene, event, match)
+    end
+    if sounds[kind] and not heard[kind] then
+      heard[kind] = true
+      scene.sound(kind)
+    end
+  end
+end
+
+return Effects

@@ -1,0 +1,111 @@
+-- Movement from cell to cell of a grid: a move starts only on a cell, and always runs to the next one.
+--
+-- It keeps its fields in the table of whatever moves, and reads the parameter `speed` for players.
+
+local Grid = require("lib.grid")
+
+local Walker = {}
+
+local CELL, DIRECTIONS, DX, DY = Grid.CELL, Grid.DIRECTIONS, Grid.DX, Grid.DY
+
+---@class Walker
+---@field x number Its centre, in pixels.
+---@field y number
+---@field cell integer The cell that it stands on, or is entering.
+---@field from integer The cell that it stands on, or is leaving.
+---@field to_go number Pixels left of this move; 0 on a cell.
+---@field facing Direction
+---@field pressed_at table<Direction, integer>? For a player, the tick at which each direction last went down.
+
+---Stands a walker on a cell.
+---@param walker table
+---@param grid Grid
+---@param facing Direction
+function Walker.place(walker, grid, cell, facing)
+  walker.x, walker.y = grid.x[cell], grid.y[cell]
+  walker.cell, walker.from, walker.to_go, walker.facing = cell, cell, 0, facing
+end
+
+---Starts a move to the cell that the walker faces.
+---@param walker Walker
+---@param grid Grid
+function Walker.start(walker, grid)
+  walker.cell, walker.to_go = grid.next[walker.facing][walker.cell], CELL
+end
+
+---Carries a move on by one tick.
+---@param walker Walker
+function Walker.advance(walker, speed)
+  local step = math.min(speed, walker.to_go)
+  walker.x, walker.y = walker.x + DX[walker.facing] * step, walker.y + DY[walker.facing] * step
+  walker.to_go = walker.to_go - step
+  if walker.to_go == 0 then
+    walker.from = walker.cell
+  end
+end
+
+---The cell that holds most of the walker. Halfway counts as arrived, whichever way it goes.
+---@param walker Walker
+---@return integer
+function Walker.nearest_cell(walker)
+  return walker.to_go <= CELL / 2 and walker.cell or walker.from
+end
+
+---Notes the directions that went down in this tick. Call it every tick, for `Walker.wanted`.
+---@param player Walker
+---@param pressed table<string, boolean>
+function Walker.listen(player, pressed, match)
+  if next(pressed) then
+    player.pressed_at = player.pressed_at or {}
+    for _, direction in ipairs(DIRECTIONS) do
+      if pressed[direction] then
+        player.pressed_at[direction] = match.tick
+      end
+    end
+  end
+end
+
+---The newest of the directions held, if any is.
+---@param player Walker
+---@param input table<string, boolean>
+---@return Direction?
+function Walker.wanted(player, input)
+  local newest, newest_at = nil, -1
+  for _, direction in ipairs(DIRECTIONS) do
+    if input[direction] then
+      local at = player.pressed_at and player.pressed_at[direction] or 0
+      if at > newest_at then
+        newest, newest_at = direction, at
+      end
+    end
+  end
+  return newest
+end
+
+---How many ticks a player takes to cross a cell.
+---@return integer
+function Walker.ticks_a_cell(match)
+  return math.ceil(CELL / match.params.speed)
+end
+
+local HOLD = { up = { up = true }, down = { down = true }, left = { left = true }, right = { right = true } }
+
+---Makes an NPC that decides once on each cell. All such NPCs think on the same ticks, which the engine runs fastest.
+---@param seat integer
+---@param decide fun(state: table, player: table): Direction?, boolean? Where to go, and whether to tap `action` first.
+function Walker.npc(seat, match, decide)
+  return function(state)
+    local player, beat = state.players[seat], Walker.ticks_a_cell(match)
+    local late = match.tick % beat
+    if late > 0 or player.to_go > 0 or not player.alive then
+      return nil, beat - late
+    end
+    local direction, acts = decide(state, player)
+    if acts then
+      return { action = true, [direction or "action"] = true }, 1
+    end
+    return direction and HOLD[direction], beat
+  end
+end
+
+return Walker
