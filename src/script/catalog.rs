@@ -1,0 +1,223 @@
+//! Finds games, in a scripts folder or built in, and reads the files that they use.
+
+use std::collections::BTreeSet;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use unicode_normalization::UnicodeNormalization;
+
+use super::compile::compile;
+use super::files::{MAX_ART_BYTES, is_plain_name};
+use super::{Files, Game};
+use crate::model::{Problem, did_you_mean};
+
+#[derive(rust_embed::Embed)]
+#[folder = "scripts/"]
+#[include = "*.lua"]
+#[include = "*.svg"]
+struct BuiltIn;
+
+/// A text file as editors save it, without its byte order mark and with plain line ends.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_ART_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    if bytes.len() > MAX_ART_BYTES {
+        return Err(Problem::new(format!("{} is over {} MiB", path.display(), MAX_ART_BYTES >> 20)).into());
+    }
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
+        Problem::new(format!("{} is not in the UTF-8 encoding", path.display())).help("save it again as UTF-8")
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// A folder that files are read from.
+enum Root {
+    Disk(PathBuf),
+    BuiltIn(String),
+}
+
+impl Root {
+    fn read(&self, path: &str) -> Result<Option<String>> {
+        match self {
+            Root::BuiltIn(folder) => {
+                Ok(BuiltIn::get(&format!("{folder}/{path}")).map(|file| String::from_utf8_lossy(&file.data).into()))
+            }
+            Root::Disk(folder) => {
+                let file = folder.join(path);
+                if !file.is_file() {
+                    return Ok(None);
+                }
+                // Whatever is read goes into replays, which are shared.
+                if !file.canonicalize()?.starts_with(folder.canonicalize()?) {
+                    let problem = Problem::new(format!("{} links to a file outside its folder", file.display()));
+                    return Err(problem.help("copy the file in, or move shared code to `lib`").into());
+                }
+                read_text(&file).map(Some)
+            }
+        }
+    }
+
+    /// The stems of the files in `folder` that end in `extension`, less hidden ones such as editors' locks.
+    fn list(&self, folder: &str, extension: &str) -> Result<Vec<String>> {
+        let names: Vec<String> = match self {
+            Root::BuiltIn(root) => {
+                let prefix = format!("{root}/{folder}/");
+                BuiltIn::iter().filter_map(|path| path.strip_prefix(&prefix).map(Into::into)).collect()
+            }
+            Root::Disk(root) => match std::fs::read_dir(root.join(folder)) {
+                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
+                entries => entries
+                    .with_context(|| format!("cannot read {}", root.join(folder).display()))?
+                    .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+                    .collect(),
+            },
+        };
+        let stems = names.iter().filter_map(|name| name.strip_suffix(extension));
+        Ok(stems
+            .filter(|stem| !stem.is_empty() && !stem.starts_with('.') && !stem.contains('/'))
+            .map(Into::into)
+            .collect())
+    }
+}
+
+/// The built-in games, under a scripts folder whose games win by name.
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    scripts: Option<PathBuf>,
+}
+
+impl Catalog {
+    /// With no folder given, `./scripts` serves if it is there.
+    pub fn new(scripts: Option<&Path>) -> Result<Catalog> {
+        if let Some(missing) = scripts.filter(|folder| !folder.is_dir()) {
+            let problem = Problem::new(format!("there is no scripts folder {}", missing.display()));
+            return Err(problem.help("give the folder that holds your games' folders").into());
+        }
+        Ok(Catalog { scripts: Some(scripts.unwrap_or(Path::new("scripts")).into()) })
+    }
+
+    pub fn built_in() -> Catalog {
+        Catalog { scripts: None }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let mut names: BTreeSet<String> =
+            BuiltIn::iter().filter_map(|path| path.strip_suffix("/rules.lua").map(Into::into)).collect();
+        let inside = self.scripts.iter().filter_map(|scripts| scripts.read_dir().ok()).flatten().flatten();
+        let folders = inside.map(|entry| entry.path()).chain(self.scripts.clone());
+        names.extend(folders.filter(|folder| is_game(folder)).map(|folder| name_of(&folder)));
+        names.into_iter().filter(|name| !name.starts_with('.')).collect()
+    }
+
+    /// Reads a game afresh, by its name or its folder.
+    pub fn load(&self, game: &str) -> Result<Game> {
+        self.gather(game, &["npc"])
+    }
+
+    /// As [`Catalog::load`], with the game's tests.
+    pub fn load_with_tests(&self, game: &str) -> Result<Game> {
+        self.gather(game, &["npc", "tests"])
+    }
+
+    /// The folders on disk that a game is read from.
+    pub fn folders(&self, game: &str) -> Vec<PathBuf> {
+        let roots = self.find(game).map(|(_, root)| self.libraries(&root).into_iter().chain([root]));
+        let on_disk = |root| if let Root::Disk(folder) = root { Some(folder) } else { None };
+        roots.into_iter().flatten().filter_map(on_disk).filter(|folder| folder.is_dir()).collect()
+    }
+
+    fn find(&self, game: &str) -> Result<(String, Root), Problem> {
+        let as_path = Path::new(game);
+        let as_path = if as_path.ends_with("rules.lua") { as_path.with_file_name(".") } else { as_path.into() };
+        let in_scripts = self.scripts.iter().flat_map(|scripts| {
+            // `--scripts` may name the game's own folder.
+            [Some(scripts.join(game)), (name_of(scripts) == game).then(|| scripts.clone())].into_iter().flatten()
+        });
+        let is_name = as_path.components().count() == 1 && as_path.file_name().is_some_and(|name| name == game);
+        let mut candidates = in_scripts.filter(|_| is_name).chain([as_path.clone()]);
+        if let Some(folder) = candidates.find(|folder| is_game(folder)) {
+            return Ok((name_of(&folder), Root::Disk(folder)));
+        }
+        if is_name && BuiltIn::get(&format!("{game}/rules.lua")).is_some() {
+            return Ok((game.into(), Root::BuiltIn(game.into())));
+        }
+        Err(match as_path.is_dir() {
+            true => Problem::new(format!("the folder {game} has no rules.lua"))
+                .help("give a game's own folder, or start one with `grandstand new NAME`"),
+            false => Problem::new(format!("there is no game `{game}`"))
+                .help(did_you_mean(game, self.names().iter().map(String::as_str))),
+        })
+    }
+
+    /// Where `require("lib.…")` looks after the game's own folder: beside it, in the scripts folder, and built in.
+    fn libraries(&self, game: &Root) -> Vec<Root> {
+        let beside = match game {
+            Root::Disk(folder) => folder.canonicalize().ok().map(|folder| folder.with_file_name("lib")),
+            Root::BuiltIn(_) => None,
+        };
+        let shared = self.scripts.iter().filter_map(|scripts| scripts.join("lib").canonicalize().ok());
+        let mut folders: Vec<PathBuf> = beside.into_iter().chain(shared).collect();
+        folders.dedup();
+        folders.into_iter().map(Root::Disk).chain([Root::BuiltIn("lib".into())]).collect()
+    }
+
+    fn gather(&self, game: &str, script_folders: &[&str]) -> Result<Game> {
+        let (name, root) = self.find(game)?;
+        let mut wanted = vec!["view.lua".to_owned(), "rules.lua".to_owned()];
+        for folder in script_folders {
+            let names = root.list(folder, ".lua")?.into_iter().filter(|name| is_plain_name(name));
+            wanted.extend(names.map(|name| format!("{folder}/{name}.lua")));
+        }
+        wanted.extend(root.list("art", ".svg")?.iter().map(|name| format!("art/{name}.svg")));
+        let mut files = Files::default();
+        self.read_with_requirements(&root, wanted, &mut files)?;
+        Game::new(&name, files)
+    }
+
+    fn read_with_requirements(&self, root: &Root, mut wanted: Vec<String>, files: &mut Files) -> Result<()> {
+        let libraries = self.libraries(root);
+        while let Some(path) = wanted.pop() {
+            // macOS lists names decomposed, and scripts spell them composed.
+            let key: String = path.nfc().collect();
+            if files.get(&key).is_some() {
+                continue;
+            }
+            let shared =
+                path.strip_prefix("lib/").into_iter().flat_map(|name| libraries.iter().map(move |lib| lib.read(name)));
+            let mut found = std::iter::once(root.read(&path)).chain(shared).filter_map(Result::transpose);
+            let Some(text) = found.next().transpose()? else { continue };
+            files.insert(&key, text.as_str());
+            files.check()?;
+            if path.ends_with(".lua") {
+                wanted.extend(compile(&key, &text)?.requires.iter().cloned());
+            }
+        }
+        Ok(())
+    }
+
+    /// `game` with one more NPC, read from a file of its own, and that NPC's name.
+    pub fn add_npc(&self, game: &Game, source: &str, file: &Path) -> Result<(Game, String)> {
+        let text = read_text(file)?;
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let stem: String = stem.nfc().map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
+        let names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+        let mut free = names.filter(|name| game.files().get(&format!("npc/{name}.lua")).is_none_or(|old| old == text));
+        let name = free.next().expect("an endless supply of names");
+        let (path, mut files) = (format!("npc/{name}.lua"), game.files().clone());
+        files.insert(&path, text.as_str());
+        self.read_with_requirements(&self.find(source)?.1, compile(&path, &text)?.requires.clone(), &mut files)?;
+        Ok((Game::new(&game.info().name, files)?, name))
+    }
+}
+
+fn is_game(folder: &Path) -> bool {
+    folder.join("rules.lua").is_file()
+}
+
+fn name_of(folder: &Path) -> String {
+    let full = if folder.file_name().is_some() { folder.into() } else { folder.canonicalize().unwrap_or_default() };
+    full.file_name().map_or_else(|| "game".into(), |name| name.to_string_lossy().nfc().collect())
+}

@@ -1,0 +1,210 @@
+//! Whatever reaches a match from outside, other than buttons. Each change is recorded, and applies between two ticks.
+
+use serde_json::json;
+
+use super::seats::{Keys, Mind, npc_for};
+use super::{SeatState, Sim, end_tick};
+use crate::model::{Buttons, Event, GameInfo, Holder, Params, Problem, Seat, Tick};
+use crate::script::{Files, Game, ScriptError};
+
+const MAX_TEXT_BYTES: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// A new holder, with a new line in the results.
+    Join {
+        seat: Seat,
+        holder: Holder,
+    },
+    /// The seat's NPC becomes its new holder, unless it already is.
+    Leave {
+        seat: Seat,
+    },
+    /// Someone else plays on with the seat as it is: its score stays, and `Game.join` is not called.
+    TakeOver {
+        seat: Seat,
+        holder: Holder,
+    },
+    Rename {
+        seat: Seat,
+        name: String,
+    },
+    Set {
+        params: Params,
+    },
+    /// All of the files that the match uses from now on.
+    Reload {
+        files: Files,
+    },
+    /// The NPC presses nothing until the seat has a new holder or the game is reloaded.
+    NpcFailed {
+        seat: Seat,
+        error: ScriptError,
+    },
+    /// A moment worth finding again. It becomes a `mark` event.
+    Mark {
+        at: Tick,
+        label: String,
+    },
+}
+
+pub(super) fn check_seat(seat: Seat, count: usize) -> Result<(), Problem> {
+    if seat.index() < count { Ok(()) } else { Err(format!("there is no seat {seat}: the match has {count}").into()) }
+}
+
+fn check_text(text: &str) -> Result<(), Problem> {
+    if text.len() <= MAX_TEXT_BYTES {
+        Ok(())
+    } else {
+        Err(format!("a name or label is over {MAX_TEXT_BYTES} bytes").into())
+    }
+}
+
+/// Those of the parameters that were set which new rules still allow.
+fn still_allowed(set: &Params, info: &GameInfo) -> Params {
+    set.clone().into_iter().filter(|(name, value)| info.check_param(name, value).is_ok()).collect()
+}
+
+impl Sim {
+    /// Checks a change, and queues it for the next step.
+    pub fn change(&mut self, change: Change) -> Result<(), Problem> {
+        let count = self.seats.len();
+        match &change {
+            Change::Join { seat, holder } | Change::TakeOver { seat, holder } => {
+                check_seat(*seat, count).and(check_text(&holder.name))?;
+                self.seats[seat.index()].keys = Keys::default();
+            }
+            Change::Rename { seat, name } => check_seat(*seat, count).and(check_text(name))?,
+            Change::Leave { seat } | Change::NpcFailed { seat, .. } => check_seat(*seat, count)?,
+            Change::Mark { label, .. } => check_text(label)?,
+            Change::Set { params } => self.check_set(params)?,
+            Change::Reload { files } => self.check_reload(&self.build(files).map_err(|error| error.to_string())?)?,
+        }
+        self.queued.push(change);
+        Ok(())
+    }
+
+    /// Queues new files for the game. An error says why they need a new match instead.
+    pub fn reload(&mut self, game: &Game) -> Result<(), Problem> {
+        let npcs: Vec<String> =
+            Seat::all(self.seats.len()).filter_map(|seat| npc_for(seat, game, &self.setup)).collect();
+        self.change(Change::Reload { files: game.bundle(npcs.iter().map(String::as_str)) })
+    }
+
+    fn build(&self, files: &Files) -> Result<Game, ScriptError> {
+        Game::build(&self.info().name, files.clone())
+    }
+
+    fn check_set(&self, params: &Params) -> Result<(), Problem> {
+        let reloaded = self.queued.iter().rev().find_map(|change| match change {
+            Change::Reload { files } => self.build(files).ok(),
+            _ => None,
+        });
+        let info = reloaded.as_ref().unwrap_or(&self.game).info();
+        params.iter().try_for_each(|(name, value)| {
+            info.check_param(name, value)?;
+            if info.param(name)?.restart && self.params.get(name) != Some(value) {
+                return Err(Problem::new(format!("`{name}` cannot change in mid-match")).help("set it for a new match"));
+            }
+            Ok(())
+        })
+    }
+
+    fn check_reload(&self, game: &Game) -> Result<(), Problem> {
+        let (old, new) = (self.info(), game.info());
+        let params = new.resolve(&still_allowed(&self.set_params, new));
+        let moved = |name: &&String| {
+            new.params[*name].restart && self.params.get(*name).is_some_and(|old| *old != params[*name])
+        };
+        let what = match () {
+            _ if old.tick_rate != new.tick_rate => "the tick rate".into(),
+            _ if old.buttons != new.buttons => "the buttons".into(),
+            _ if old.teams != new.teams => "the teams".into(),
+            _ => match params.keys().find(moved) {
+                Some(name) => format!("`{name}`"),
+                None => return Ok(()),
+            },
+        };
+        Err(format!("{what} cannot change in mid-match").into())
+    }
+
+    pub(super) fn apply_changes(&mut self, tick: Tick) -> Result<(), ScriptError> {
+        // A change is on record even if it fails, so that the failure can be reproduced.
+        self.changes = std::mem::take(&mut self.queued);
+        for seat in std::mem::take(&mut self.released) {
+            self.seat_holder(seat, Holder::npc(seat), tick)?;
+        }
+        self.changes.clone().into_iter().try_for_each(|change| self.apply(change, tick))
+    }
+
+    fn apply(&mut self, change: Change, tick: Tick) -> Result<(), ScriptError> {
+        match change {
+            Change::Join { seat, holder } => self.seat_holder(seat, holder, tick)?,
+            Change::Leave { seat } if self.seats[seat.index()].holder.human() => {
+                self.seat_holder(seat, Holder::npc(seat), tick)?
+            }
+            Change::Leave { .. } => {}
+            Change::TakeOver { seat, holder } => {
+                let state = &mut self.seats[seat.index()];
+                if state.holder.human() != holder.human() {
+                    state.npc = npc_for(seat, &self.game, &self.setup).filter(|_| !holder.human());
+                    state.mind = Mind::default();
+                    self.machine.drop_npc(seat);
+                    self.machine.set_human(seat, holder.human());
+                }
+                state.holder = holder;
+            }
+            Change::Rename { seat, name } => self.seats[seat.index()].holder.name = name,
+            Change::Set { params } => {
+                self.set_params.extend(params);
+                self.resolve_params();
+                self.machine.set_params(&self.params);
+            }
+            Change::Reload { files } => {
+                self.game = self.build(&files)?;
+                self.resolve_params();
+                for (seat, state) in Seat::all(self.seats.len()).zip(&mut self.seats) {
+                    state.npc = npc_for(seat, &self.game, &self.setup).filter(|_| !state.holder.human());
+                    state.mind = Mind::default();
+                }
+                self.machine.reload(&self.game, &self.params)?;
+            }
+            Change::NpcFailed { seat, .. } => {
+                self.seats[seat.index()].mind = Mind::FAILED;
+                self.machine.drop_npc(seat);
+            }
+            Change::Mark { at, label } => self.announce(tick, "mark", json!({ "at": at, "label": label })),
+        }
+        Ok(())
+    }
+
+    fn resolve_params(&mut self) {
+        self.set_params = still_allowed(&self.set_params, self.game.info());
+        self.params = self.game.info().resolve(&self.set_params);
+        self.end_tick = end_tick(self.game.info(), &self.params);
+    }
+
+    fn seat_holder(&mut self, seat: Seat, holder: Holder, tick: Tick) -> Result<(), ScriptError> {
+        self.take_effects(tick);
+        let old = self.seats[seat.index()].clone();
+        if old.since < tick && self.tick > Tick(0) {
+            self.past_holders.push(self.line_of(seat));
+        }
+        for (kind, holder) in [("leave", &old.holder), ("join", &holder)] {
+            if holder.human() {
+                self.announce(tick, kind, json!({ "name": holder.name, "seat": seat }));
+            }
+        }
+        self.machine.drop_npc(seat);
+        self.machine.set_human(seat, holder.human());
+        self.machine.set_input(seat, Buttons::NONE, Buttons::NONE);
+        self.seats[seat.index()] = SeatState::new(seat, holder, &self.game, &self.setup, tick);
+        // The newcomer may have pressed something since the change was queued.
+        self.seats[seat.index()].keys = old.keys;
+        self.machine.join(seat, true)
+    }
+
+    fn announce(&mut self, tick: Tick, kind: &str, fields: serde_json::Value) {
+        self.events.push(Event { tick, kind: kind.into(), fields: fields.as_object().cloned().unwrap_or_default() });
+    }
+}

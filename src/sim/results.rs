@@ -1,0 +1,41 @@
+//! Ranks everyone who has held a seat.
+
+use super::Sim;
+use crate::model::{ResultLine, Seat};
+
+impl Sim {
+    /// A line for each holder so far, by seat and then by time. Rank goes by winners, then team score, then score.
+    pub fn results(&self) -> Vec<ResultLine> {
+        let winners = self.winners.as_deref().unwrap_or_default();
+        let past = self.past_holders.iter().map(|line| (line.clone(), false));
+        let present = Seat::all(self.seats.len()).map(|seat| (self.line_of(seat), winners.contains(&seat)));
+        let standing = |(line, won): (ResultLine, bool)| {
+            let team_score = line.team.map_or(0.0, |team| self.team_scores[usize::from(team) - 1]);
+            ((won, team_score, line.score), line)
+        };
+        let mut lines: Vec<_> = past.chain(present).map(standing).collect();
+        lines.sort_by(|a, b| b.0.partial_cmp(&a.0).expect("scores are finite"));
+        for index in 0..lines.len() {
+            let tied = index > 0 && lines[index].0 == lines[index - 1].0;
+            lines[index].1.rank = if tied { lines[index - 1].1.rank } else { index as u32 + 1 };
+        }
+        lines.sort_by_key(|(_, line)| (line.seat, line.from));
+        lines.into_iter().map(|(_, line)| line).collect()
+    }
+
+    /// The present holder's line, not yet ranked.
+    pub(super) fn line_of(&self, seat: Seat) -> ResultLine {
+        let state = &self.seats[seat.index()];
+        ResultLine {
+            seat,
+            name: state.holder.name.clone(),
+            kind: state.holder.kind,
+            npc: state.npc.clone(),
+            team: state.team,
+            score: state.score,
+            rank: 0,
+            from: state.since,
+            to: self.tick.max(state.since),
+        }
+    }
+}
