@@ -1,0 +1,107 @@
+// The finished matches, newest first, a page at a time.
+
+import { read, url } from "../api.js";
+import { attempt, fill, h, icon, show } from "../ui/dom.js";
+import { ago, clock, score } from "../ui/format.js";
+import { verdict } from "../ui/verdict.js";
+
+/** @import { ReplaySummary } from "../types.js" */
+
+const PAGE = 12;
+
+/** @param {ReplaySummary} replay */
+function row({ id, title, started, ticks, tick_rate, complete, parent, results }) {
+  const lines = results ?? [];
+  const people = [...new Set(lines.filter((line) => line.kind !== "npc").map((line) => line.name))];
+  const best = lines.find((line) => line.rank === 1);
+  const name = encodeURIComponent(id);
+  const watch = h(
+    "a",
+    { href: url(`replay/${name}`) },
+    icon("play"),
+    h("span.game.name", title),
+    h(
+      "span.row.outcome",
+      complete ? h("bdi.name", verdict(lines)) : h("span.tag", "Cut off"),
+      best && !best.team && h("span.best", score(best.score)),
+      !!parent && h("span.tag", "Fork"),
+      people.length > 0 && h("bdi.name.dim", `with ${people.join(", ")}`),
+    ),
+    h("span.dim.length", clock(ticks / tick_rate)),
+    h("span.dim.when", ago(started)),
+  );
+  const file = { href: url(`api/replays/${name}`), download: `${id}.gsr`, "aria-label": `Download ${id}` };
+  return h("li.replay", watch, h("a.button.quiet.square", file, icon("download")));
+}
+
+export class ReplayList {
+  #game = h("select", { "aria-label": "Replays of", onchange: attempt(() => this.#start()) });
+  #player = h("input", { type: "search", placeholder: "Player", "aria-label": "Replays with a player" });
+  #list = h("ol");
+  #empty = h("p.dim.empty", { hidden: true });
+  #more = h("button.quiet.more", { hidden: true, onclick: attempt(() => this.#extend()) }, "Older replays");
+  /** @type {ReplaySummary[]} */
+  #replays = [];
+  #shown = "";
+  /** Counts changes of the filters, so that a late answer to an earlier one is dropped. */
+  #search = 0;
+
+  /** @param {HTMLElement} opener The button that opens a file. */
+  constructor(opener) {
+    this.#player.oninput = attempt(() => this.#start());
+    this.element = h(
+      "section.replays",
+      h("div.row.heading", h("h2.spacer", "Replays"), this.#player, this.#game, opener),
+      h("div.card", this.#list, this.#empty, this.#more),
+    );
+    this.games = new Map();
+  }
+
+  /** @param {Map<string, string>} titles By the games' names. */
+  set games(titles) {
+    const { value } = this.#game;
+    const options = [["", "All games"], ...titles].map(([game, title]) =>
+      h("option", { value: game, selected: game === value }, title),
+    );
+    fill(this.#game, options);
+  }
+
+  /** Brings in new matches, unless the visitor has gone on to older ones. */
+  async refresh() {
+    if (this.#replays.length <= PAGE) await this.#load([]);
+  }
+
+  #start() {
+    this.#search++;
+    return this.#load([]);
+  }
+
+  #extend() {
+    this.#search++;
+    return this.#load(this.#replays);
+  }
+
+  /** @param {ReplaySummary[]} kept */
+  async #load(kept) {
+    const search = this.#search;
+    const filters = { game: this.#game.value || null, player: this.#player.value.trim() || null };
+    const page = await read(url("api/replays", { ...filters, offset: kept.length, limit: PAGE }));
+    if (search !== this.#search) return;
+    this.#replays = [...new Map([...kept, ...page.replays].map((replay) => [replay.id, replay])).values()];
+    show(this.#more, page.next !== null);
+    show(this.#empty, !this.#replays.length);
+    const filtered = filters.game || filters.player;
+    fill(this.#empty, filtered ? "No replay matches." : "Every match is recorded. The first appears here when it ends.");
+    const shown = this.#replays.map(({ id, started }) => id + ago(started)).join();
+    if (shown === this.#shown) return;
+    this.#shown = shown;
+    keepingFocus(this.#list, () => fill(this.#list, this.#replays.map(row)));
+  }
+}
+
+/** @param {HTMLElement} list @param {() => void} rebuild */
+function keepingFocus(list, rebuild) {
+  const focused = list.querySelector("a:focus")?.getAttribute("href");
+  rebuild();
+  [...list.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus();
+}

@@ -1,0 +1,81 @@
+// A room in the lobby: a live preview, who leads, and the ways in.
+
+import { url } from "../api.js";
+import { Playhead } from "../player/playhead.js";
+import { RoomFeed } from "../player/room-feed.js";
+import { reducedMotion, Stage } from "../player/stage.js";
+import { h, icon, setAttribute, setText, show } from "../ui/dom.js";
+import { clock, score } from "../ui/format.js";
+
+/** Milliseconds between a preview's pictures: several play at once, on whatever the visitor has. */
+const FRAME = 30;
+const FRAME_WITH_REDUCED_MOTION = 5000;
+
+/** @type {Record<string, string>} */
+const PHASES = { playing: "Live", results: "Results", paused: "Paused", held: "Starting soon", asleep: "Waking" };
+
+export class RoomCard {
+  #stage = new Stage({ labels: false });
+  #head = new Playhead();
+  /** @type {RoomFeed | null} */
+  #feed = null;
+  #paintedAt = Number.NEGATIVE_INFINITY;
+  #title = h("h2");
+  #phase = h("span.tag");
+  #clock = h("span.tag.left");
+  #audience = h("span");
+  #leader = h("p.dim.leader");
+  #join = h("a.button.primary", "Join");
+  #name;
+
+  /** @param {string} name @param {boolean} operator */
+  constructor(name, operator) {
+    this.#name = name;
+    const link = (/** @type {string} */ page) => ({ href: url(`${page}/${encodeURIComponent(name)}`) });
+    const tags = h("div.row.tags", this.#phase, h("span.spacer"), this.#clock);
+    const tools = ["studio", "control", "overlay"].map((page) => h("a", link(page), page));
+    this.element = h(
+      "li.card.room",
+      h("a.preview", link("watch"), { tabindex: -1, "aria-hidden": true }, this.#stage.element, tags),
+      h("div.row", this.#title, h("span.row.dim.audience", { title: "Spectators" }, icon("eye"), this.#audience)),
+      this.#leader,
+      h("div.row.ways", h("a.button", link("watch"), { "aria-label": `Watch ${name}` }, "Watch"), this.#join),
+      operator && h("div.row.dim.tools", tools),
+    );
+  }
+
+  /** A preview has a socket only while it is on screen. @param {boolean} visible */
+  set visible(visible) {
+    if (visible === (this.#feed !== null)) return;
+    this.#feed?.close();
+    this.#feed = visible ? new RoomFeed(this.#name, { preview: true }) : null;
+    if (this.#feed) this.#head.follow(this.#feed);
+  }
+
+  /** @param {import("../types.js").Status} status */
+  describe({ name, game, title, phase, seats, spectators, host, locked, invite_only }) {
+    setText(this.#title, name === game ? title : `${name}: ${title}`);
+    setText(this.#phase, PHASES[phase] ?? phase);
+    setAttribute(this.#phase, "class", phase === "playing" ? "tag live" : "tag");
+    setText(this.#audience, score(spectators));
+    const free = seats.filter((seat) => !seat.human).length;
+    const [leader] = seats.toSorted((a, b) => b.score - a.score);
+    const room = locked || invite_only ? "By invitation" : `${free || "No"} ${free === 1 ? "seat" : "seats"} free`;
+    setText(this.#leader, leader?.score ? `${room} · ${leader.name} leads with ${score(leader.score)}` : room);
+    const base = host ? host.replace(/\/?$/, "/") : document.baseURI;
+    setAttribute(this.#join, "href", new URL(`play/${encodeURIComponent(name)}`, base));
+    setAttribute(this.#join, "aria-label", `Join ${name}`);
+  }
+
+  /** @param {number} now */
+  paint(now) {
+    if (!this.#feed || now - this.#paintedAt < (reducedMotion.matches ? FRAME_WITH_REDUCED_MOTION : FRAME)) return;
+    const moment = this.#head.advance(now);
+    show(this.#clock, moment);
+    if (!moment) return;
+    const { tick, endTick, tickRate } = moment.frame;
+    this.#paintedAt = now;
+    this.#stage.update(moment);
+    setText(this.#clock, clock(endTick === null ? tick / tickRate : Math.ceil((endTick - tick) / tickRate)));
+  }
+}

@@ -1,0 +1,41 @@
+// People's 30 best scores in a game, each linking to its replay.
+
+import { read, url } from "../api.js";
+import { attempt, fill, h, show } from "../ui/dom.js";
+import { ago, score } from "../ui/format.js";
+
+/** @param {import("../types.js").TopScore} line */
+function row({ rank, name, score: points, replay, seat, from, started }) {
+  const href = url(`replay/${encodeURIComponent(replay)}`, { t: `${from}t`, camera: seat });
+  const cells = [h("span.rank", rank), h("bdi.name", name), h("span.points", score(points))];
+  return h("li", h("a", { href, title: `Watch the replay, from ${ago(started)}` }, cells));
+}
+
+export class TopScores {
+  #game = h("select", { "aria-label": "Top scores of", onchange: attempt(() => this.refresh()) });
+  #list = h("ol");
+  #empty = h("p.dim.empty", "No person has set a score yet. Join a match, and the first place is yours.");
+  element = h(
+    "section.top-scores",
+    h("div.row.heading", h("h2.spacer", "Top 30"), this.#game),
+    h("div.card", this.#list, this.#empty),
+  );
+  #shown = "";
+
+  /** @param {Map<string, string>} titles By the games' names. */
+  set games(titles) {
+    const { value } = this.#game;
+    const options = [...titles].map(([game, title]) => h("option", { value: game, selected: game === value }, title));
+    fill(this.#game, options);
+  }
+
+  async refresh() {
+    const game = this.#game.value;
+    if (!game) return;
+    const lines = await read(`api/scores/${encodeURIComponent(game)}`);
+    if (game !== this.#game.value || JSON.stringify(lines) === this.#shown) return;
+    this.#shown = JSON.stringify(lines);
+    fill(this.#list, lines.map(row));
+    show(this.#empty, !lines.length);
+  }
+}

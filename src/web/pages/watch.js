@@ -1,0 +1,142 @@
+// The one player, for /watch, /play and /replay: it puts the parts on the page, and points them at a room or a match.
+
+import { pageSubject, url } from "../api.js";
+import { Joining } from "../play/joining.js";
+import { animate } from "../player/animate.js";
+import { Match } from "../player/match.js";
+import { Playhead } from "../player/playhead.js";
+import { RoomFeed } from "../player/room-feed.js";
+import { Sound } from "../player/sound.js";
+import { Stage } from "../player/stage.js";
+import { h, icon, iconButton, setAttribute, setText, show } from "../ui/dom.js";
+import { EventLines, isNotice } from "../ui/event-lines.js";
+import { parseTime, score } from "../ui/format.js";
+import { masthead, showFailure } from "../ui/masthead.js";
+import { MatchClock } from "../ui/match-clock.js";
+import { downloadLink, Results } from "../ui/results.js";
+import { Scoreboard } from "../ui/scoreboard.js";
+import { Banner } from "../watch/banner.js";
+import { CameraPicker, parseCamera } from "../watch/camera-picker.js";
+import { showHelp } from "../watch/help.js";
+import { Remote } from "../watch/remote.js";
+import { listenFor, shortcutsFor } from "../watch/shortcuts.js";
+import { askToTakeOver } from "../watch/take-over.js";
+import { Transport } from "../watch/transport.js";
+
+/** @import { Moment } from "../player/playhead.js" */
+
+const query = new URLSearchParams(location.search);
+const head = new Playhead();
+const room = location.pathname.split("/").at(-2) === "replay" ? null : new RoomFeed(pageSubject());
+const joining = room && new Joining(room, head);
+/** @type {Moment | null} */
+let shown = null;
+
+const stage = new Stage({ camera: parseCamera(query.get("camera")) });
+const sound = new Sound(stage);
+const remote = new Remote(head, stage, sound);
+const transport = new Transport(remote);
+const cameras = new CameraPicker(stage);
+const scoreboard = new Scoreboard({ onpick: (seat) => remote.follow(seat) });
+const matchClock = new MatchClock();
+const events = new EventLines({ seconds: Number.POSITIVE_INFINITY, count: 24 });
+const notices = new EventLines({ seconds: 4, count: 24, only: isNotice });
+const results = new Results();
+const banner = new Banner(head);
+
+const help = () => showHelp(shown?.assets.info, shortcuts);
+const shortcuts = shortcutsFor(remote, cameras, help);
+listenFor(shortcuts, () => !!joining?.seat);
+
+const title = h("h1");
+const mode = h("span.tag", { hidden: true });
+const audience = h("span");
+const actions = h("div.row", joining?.button);
+const about = h("p.about");
+const nextMatch = h("span.dim.next-match");
+const takeOver = h("button.primary", { hidden: true, onclick: pauseAndTakeOver }, icon("gamepad"), "Take over");
+const watchAgain = h("button", { onclick: () => remote.restart() }, icon("restart"), "Watch again");
+results.footer.append(nextMatch, watchAgain);
+notices.element.classList.add("notices");
+setAttribute(notices.element, "aria-label", "Arrivals");
+setAttribute(notices.element, "aria-live", "polite");
+
+const screen = h("div.screen", stage.element, notices.element, results.element, banner.element, joining?.card);
+const side = h(
+  "aside.side",
+  h("section.card.standing", h("div.row", matchClock.element, cameras.element), h("div.scroll", scoreboard.element)),
+  joining?.controls,
+  h("section.happenings", events.element),
+  h("section.card.how-to", h("h3", "How to play"), about),
+);
+const arena = h("main.arena", screen, side, joining?.pad.element);
+const spectators = room && h("span.row.dim.spectators", { title: "Spectators" }, icon("eye"), audience);
+document.body.classList.add("player");
+document.body.append(
+  masthead(title, mode, spectators, h("span.spacer"), iconButton("help", "Help", help), takeOver, actions),
+  arena,
+  transport.element,
+);
+
+function pauseAndTakeOver() {
+  head.paused = true;
+  if (shown) askToTakeOver(shown, typeof stage.camera === "number" ? stage.camera : null);
+}
+
+/** The page's own part: what is around the other parts. @param {Moment} moment */
+function update(moment) {
+  const { match, assets, ended } = moment;
+  if (match !== shown?.match) match.loadLines().catch(console.warn);
+  if (assets !== shown?.assets) {
+    document.title = `${assets.info.title} · Grandstand`;
+    setText(title, assets.info.title);
+    setText(about, assets.info.about);
+  }
+  shown = moment;
+  arena.style.setProperty("--aspect", String(stage.aspect ?? 3));
+  scoreboard.followed = typeof stage.camera === "number" ? stage.camera : null;
+
+  const delay = room?.status?.delay && !joining?.seat ? ` · ${room.status.delay} s delay` : "";
+  setText(mode, head.live ? `Live${delay}` : match.cutOff ? "Cut off" : room ? "Rewound" : "Replay");
+  setAttribute(mode, "class", head.live ? "tag live" : "tag");
+  setAttribute(mode, "title", match.cutOff ? "The recording stops before the match's end" : null);
+  show(mode, true);
+  setText(audience, score(room?.spectators ?? 0));
+  show(takeOver, match.ended && !ended && !head.live);
+  show(watchAgain, !joining?.seat);
+  const waiting = head.live && room?.status?.phase === "results" && !room.status.private;
+  setText(nextMatch, waiting ? `Next match in ${Math.ceil(room.waitLeft / 1000)}` : "");
+}
+
+async function openReplay() {
+  const match = await Match.open(pageSubject());
+  const start = parseTime(query.get("t") ?? "", match.tickRate);
+  head.play(match, start ?? 0);
+  if (!match.liveIn) return actions.append(downloadLink(match.id, "Download"));
+  // A link to a moment of a match that is still on: the room's socket carries it on from here.
+  const liveRoom = new RoomFeed(match.liveIn);
+  liveRoom.match = match;
+  head.room = liveRoom;
+  actions.append(h("a.button.primary", { href: url(`play/${encodeURIComponent(match.liveIn)}`) }, "Join"));
+}
+
+if (room) {
+  head.follow(room);
+  room.addEventListener("connection", () => {
+    if (room.connection !== "missing" || shown) return;
+    room.close();
+    showFailure("No such room", { message: `There is no room called “${room.name}” on this server` });
+  });
+} else {
+  openReplay().catch((error) => showFailure("Cannot play this replay", error));
+}
+
+animate(
+  (now) => {
+    const moment = head.advance(now);
+    stage.you = scoreboard.you = results.you = head.live ? (joining?.seat ?? null) : null;
+    banner.refresh(joining?.warning);
+    return moment;
+  },
+  [stage, sound, { update }, scoreboard, matchClock, events, notices, results, cameras, transport, joining ?? []].flat(),
+);

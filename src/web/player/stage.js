@@ -1,0 +1,66 @@
+// The picture of a match, or for a game without a view, its state.
+
+import { fieldOf, Painter } from "../draw/index.js";
+import { h, setAttribute, show } from "../ui/dom.js";
+
+/** @typedef {"auto" | "field" | "director" | number} Camera A number follows that seat. */
+
+export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+/** Milliseconds between two updates of the state, which has to stay readable. */
+const STATE_INTERVAL = 200;
+
+export class Stage {
+  canvas = h("canvas", { role: "img", "aria-label": "The match" });
+  element = h("div.stage", this.canvas);
+  /** The seat to mark as the viewer's own. @type {number | null} */
+  you = null;
+  /** The seat that the camera is on. @type {number | null} */
+  followed = null;
+  /** The shape that the picture wants, or null if it fills any. @type {number | null} */
+  aspect = null;
+  #painter = new Painter(this.canvas);
+  /** All that the last picture depended on. @type {unknown[]} */
+  #painted = [];
+  /** @type {Promise<import("../ui/state-tree.js").StateTree> | null} */
+  #tree = null;
+  #stateTimer = 0;
+  #state = "";
+  #options;
+
+  /** @param {{ camera?: Camera, transparent?: boolean, labels?: boolean }} [options] */
+  constructor({ camera = "auto", transparent = false, labels = true } = {}) {
+    this.camera = camera;
+    this.#options = { transparent, labels };
+    new ResizeObserver(() => this.#painted.splice(0)).observe(this.canvas);
+  }
+
+  /** @param {import("./playhead.js").Moment} moment */
+  update({ frame, tick, scene, assets }) {
+    const { camera, you } = this;
+    const inputs = [frame, tick, assets, camera, you, devicePixelRatio];
+    if (inputs.every((input, at) => input === this.#painted[at])) return;
+    this.#painted = inputs;
+    const field = fieldOf(frame);
+    const options = { ...this.#options, camera, you, reducedMotion: reducedMotion.matches };
+    this.followed = this.#painter.paint(scene, assets, options).follow;
+    this.aspect = field && !field.deep ? field.aspect : null;
+    setAttribute(this.element, "data-state", frame.state !== null);
+    setAttribute(this.canvas, "data-tick", frame.tick);
+    if (frame.state !== null) this.#showState(frame.state);
+    else this.#tree?.then((tree) => show(tree.element, false));
+  }
+
+  /** @param {string} json */
+  #showState(json) {
+    this.#state = json;
+    this.#tree ??= import("../ui/state-tree.js").then(({ StateTree }) => new StateTree());
+    this.#stateTimer ||= setTimeout(async () => {
+      const tree = await this.#tree;
+      this.#stateTimer = 0;
+      if (!tree) return;
+      if (!tree.element.parentNode) this.element.append(tree.element);
+      show(tree.element, this.element.hasAttribute("data-state"));
+      tree.update(JSON.parse(this.#state));
+    }, STATE_INTERVAL);
+  }
+}

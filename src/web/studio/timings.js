@@ -1,0 +1,29 @@
+// Where a tick's time goes: the rules, the view and each NPC.
+
+import { fill, h, setText } from "../ui/dom.js";
+
+/** @param {number} micros */
+const duration = (micros) => (micros < 1000 ? `${micros.toFixed(1)} µs` : `${(micros / 1000).toFixed(1)} ms`);
+
+export class Timings {
+  #total = h("p.dim");
+  #rows = h("div.scroll.bars", { tabindex: 0 });
+  element = h("section.card.timings", h("h3", "Time a tick"), this.#total, this.#rows);
+
+  /** @param {import("../types.js").Studio} studio */
+  update({ timings: { rules, view, npcs, budget } }) {
+    const parts = [
+      { name: "Rules", micros: rules },
+      { name: "View", micros: view },
+      ...npcs.map(({ seat, npc, micros }) => ({ name: `Seat ${seat}: ${npc}`, micros })),
+    ];
+    const total = parts.reduce((sum, part) => sum + part.micros, 0);
+    setText(this.#total, `${duration(total)}: ${((100 * total) / budget).toFixed(1)}% of ${duration(budget)}`);
+    const cells = parts.flatMap(({ name, micros }) => {
+      const bar = h("span.bar");
+      bar.style.width = `${(100 * micros) / (total || 1)}%`;
+      return [h("span", name), bar, h("code", duration(micros))];
+    });
+    fill(this.#rows, cells);
+  }
+}

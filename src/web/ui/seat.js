@@ -1,0 +1,21 @@
+// A seat's badge. It carries the seat's number, so that colour is never the only way to tell.
+
+import { h } from "./dom.js";
+
+/** Black or white, whichever reads better on `#rrggbb`. @param {string} color */
+function inkOn(color) {
+  const [red, green, blue] = [1, 3, 5].map((at) => (Number.parseInt(color.slice(at, at + 2), 16) / 255) ** 2.2);
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 ? "black" : "white";
+}
+
+/** @param {number} seat @param {string} [color] As `#rrggbb`. */
+export function seatBadge(seat, color) {
+  const badge = h("span.seat-badge", { title: `Seat ${seat}` }, seat);
+  if (color) Object.assign(badge.style, { background: color, color: inkOn(color) });
+  return badge;
+}
+
+/** A holder's name, which cannot turn the text around it right to left. @param {string} name */
+export function holderName(name) {
+  return h("bdi.name", name);
+}

@@ -1,0 +1,51 @@
+// Says over the picture why it is not moving, and counts down to a start.
+
+import { explain, h, setAttribute, setText, show } from "../ui/dom.js";
+
+/** @import { Playhead } from "../player/playhead.js" */
+/** @import { RoomFeed } from "../player/room-feed.js" */
+
+/** @type {Partial<Record<RoomFeed["connection"], string>>} */
+const CONNECTIONS = {
+  reconnecting: "Connection lost. Reconnecting…",
+  offline: "This room's host is offline. The match resumes here when it returns.",
+  missing: "This room is closed.",
+};
+
+/** @param {Playhead} head */
+function reasonFor({ room, match, live }) {
+  const lost = room && CONNECTIONS[room.connection];
+  if (lost) return lost;
+  if (match?.trouble) return explain(match.trouble);
+  const status = room?.status;
+  if (!status || !live) return "";
+  if (!status.match) return `This room airs ${status.delay} seconds late. Its first match starts soon.`;
+  if (status.phase === "failed") return `A script failed: ${status.error}`;
+  if (status.phase === "paused") return "Paused by the host";
+  if (status.phase === "held") return status.private ? "Waiting for you to join" : "Waiting for the host to start";
+  if (status.phase === "playing" && match && match.last < 5 * match.tickRate) return status.notice ?? "";
+  return "";
+}
+
+export class Banner {
+  #message = h("p.message", { role: "status" });
+  #count = h("div.countdown", { role: "timer", hidden: true });
+  element = h("div.banner", this.#message, this.#count);
+  #head;
+
+  /** @param {Playhead} head */
+  constructor(head) {
+    this.#head = head;
+  }
+
+  /** Unlike a part, it has something to say before there is a moment. @param {string} [urgent] */
+  refresh(urgent) {
+    const { room } = this.#head;
+    const text = urgent || reasonFor(this.#head);
+    const counting = room?.status?.phase === "countdown" && this.#head.live;
+    setText(this.#message, text);
+    setAttribute(this.#message, "data-urgent", !!urgent);
+    show(this.#count, counting);
+    if (counting) setText(this.#count, Math.max(1, Math.ceil(room.waitLeft / 1000)));
+  }
+}
