@@ -31,5 +31,10 @@ export function fileOpener() {
 
   const picker = h("input", { type: "file", accept: ".gsr" });
   picker.onchange = () => open(picker.files?.[0]).then(() => (picker.value = ""));
-  return h("button", { onclick: () => picker.click(), title: "Or drop it on this page" }, icon("upload"), "Open a file");
+  return h(
+    "button",
+    { onclick: () => picker.click(), title: "Or drop it on this page" },
+    icon("upload"),
+    "Open a file",
+  );
 }

@@ -91,7 +91,10 @@ export class ReplayList {
     show(this.#more, page.next !== null);
     show(this.#empty, !this.#replays.length);
     const filtered = filters.game || filters.player;
-    fill(this.#empty, filtered ? "No replay matches." : "Every match is recorded. The first appears here when it ends.");
+    fill(
+      this.#empty,
+      filtered ? "No replay matches." : "Every match is recorded. The first appears here when it ends.",
+    );
     const shown = this.#replays.map(({ id, started }) => id + ago(started)).join();
     if (shown === this.#shown) return;
     this.#shown = shown;

@@ -71,7 +71,12 @@ function showRooms(rooms, operator) {
   setText(summary, `${counts.filter(Boolean).join(" · ")}. Take any NPC's seat, even in mid-match.`);
 }
 
-const isOperator = token ? request("api/server").then((server) => server.operator, () => false) : false;
+const isOperator = token
+  ? request("api/server").then(
+      (server) => server.operator,
+      () => false,
+    )
+  : false;
 let [refreshes, games, matches] = [0, "", ""];
 
 async function refresh() {
@@ -84,7 +89,8 @@ async function refresh() {
   games = String([...titles]);
   const before = matches;
   matches = String(rooms.map((room) => [room.match, room.phase]));
-  if (matches !== before || refreshes++ % SLOW_REFRESH === 0) await Promise.all([replays.refresh(), topScores.refresh()]);
+  if (matches !== before || refreshes++ % SLOW_REFRESH === 0)
+    await Promise.all([replays.refresh(), topScores.refresh()]);
 }
 
 async function keepFresh() {

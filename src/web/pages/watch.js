@@ -131,12 +131,21 @@ if (room) {
   openReplay().catch((error) => showFailure("Cannot play this replay", error));
 }
 
-animate(
-  (now) => {
-    const moment = head.advance(now);
-    stage.you = scoreboard.you = results.you = head.live ? (joining?.seat ?? null) : null;
-    banner.refresh(joining?.warning);
-    return moment;
-  },
-  [stage, sound, { update }, scoreboard, matchClock, events, notices, results, cameras, transport, joining ?? []].flat(),
-);
+animate((now) => {
+  const moment = head.advance(now);
+  stage.you = scoreboard.you = results.you = head.live ? (joining?.seat ?? null) : null;
+  banner.refresh(joining?.warning);
+  return moment;
+}, [
+  stage,
+  sound,
+  { update },
+  scoreboard,
+  matchClock,
+  events,
+  notices,
+  results,
+  cameras,
+  transport,
+  joining ?? [],
+].flat());

@@ -21,6 +21,7 @@ export class Joining {
   #game = null;
   #room;
   #head;
+  /** @type {Place} */
   #place;
 
   /** @param {import("../player/room-feed.js").RoomFeed} room @param {import("../player/playhead.js").Playhead} head */

@@ -12,6 +12,7 @@ export class Clockwork {
   #position = h("span.position");
   #scrubber;
   #pause;
+  /** @type {HTMLSelectElement} */
   #speed;
   #rewound;
   #head;

@@ -96,7 +96,7 @@ const FORMATS = {
 
 export class Parameters {
   #list = h("ul.scroll");
-  #flags = h("code");
+  #flags = h("code.flags");
   #footer;
   /** @type {Map<string, Parameter>} */
   #controls = new Map();

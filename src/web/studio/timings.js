@@ -22,7 +22,7 @@ export class Timings {
     const cells = parts.flatMap(({ name, micros }) => {
       const bar = h("span.bar");
       bar.style.width = `${(100 * micros) / (total || 1)}%`;
-      return [h("span", name), bar, h("code", duration(micros))];
+      return [h("span", name), bar, h("code.micros", duration(micros))];
     });
     fill(this.#rows, cells);
   }

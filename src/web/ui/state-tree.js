@@ -10,7 +10,8 @@ const MOST_FOUND = 200;
 const isTable = (value) => typeof value === "object" && value !== null && !("$ref" in value);
 
 /** Arrays count from 1, as in Lua. @param {Record<string, unknown>} table @returns {[string, unknown][]} */
-const entries = (table) => (Array.isArray(table) ? table.map((item, at) => [`[${at + 1}]`, item]) : Object.entries(table));
+const entries = (table) =>
+  Array.isArray(table) ? table.map((item, at) => [`[${at + 1}]`, item]) : Object.entries(table);
 
 /** @param {unknown} value */
 function describe(value) {

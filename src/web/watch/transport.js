@@ -12,6 +12,7 @@ export class Transport {
   #scrubber;
   #pause;
   #live;
+  /** @type {HTMLSelectElement} */
   #speed;
   #mute;
   #volume;
