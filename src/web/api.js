@@ -23,6 +23,9 @@ function takeToken() {
 /** The operator's token, if this browser has opened a link that carries it. */
 export const token = takeToken();
 
+// A link that differs from the open page only by its token would not load the page again.
+addEventListener("hashchange", () => takeToken() !== token && location.reload());
+
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
 /** @param {string} path @param {Query} [query] Values that are null or undefined are left out. */

@@ -8,7 +8,7 @@ import { ago, score } from "../ui/format.js";
 function row({ rank, name, score: points, replay, seat, from, started }) {
   const href = url(`replay/${encodeURIComponent(replay)}`, { t: `${from}t`, camera: seat });
   const cells = [h("span.rank", rank), h("bdi.name", name), h("span.points", score(points))];
-  return h("li", h("a", { href, title: `Watch the replay, from ${ago(started)}` }, cells));
+  return h("li", h("a.top-line", { href, title: `Watch the replay, from ${ago(started)}` }, cells));
 }
 
 export class TopScores {

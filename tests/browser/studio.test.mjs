@@ -1,0 +1,89 @@
+// The designer's page, with a game being edited under it.
+
+import assert from "node:assert/strict";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+import { launch, serve, TOKEN, until } from "./harness.mjs";
+import { expectPicture, expectText, HAND, locate, trackCopy } from "./track.mjs";
+
+test("the studio", async (t) => {
+  const game = await trackCopy(t);
+  const server = await serve(t, game);
+  const page = await (await launch(t)).open(`${server.url}/studio/track`, { viewport: { width: 1280, height: 720 } });
+  const click = (name) => page.getByRole("button", { name }).click();
+  const room = () => server.api("/api/rooms/track");
+  const edit = async (file, from, to) => {
+    const path = join(game, file);
+    await writeFile(path, (await readFile(path, "utf8")).replace(from, to));
+  };
+
+  await t.test("needs the token", async () => {
+    await expectText(page, "main", "It is for the operator");
+    await page.goto(`${server.url}/studio/track#token=${TOKEN}`);
+    await expectPicture(page, (tick) => tick > 48);
+  });
+
+  await t.test("shows what the scripts print, and where a tick's time goes", async () => {
+    await expectText(page, ".output", /second\s+\d/);
+    await expectText(page, ".timings", /Rules.*µs.*View.*Seat 2: classic/);
+  });
+
+  await t.test("pauses and steps, and marks what the step changed", async () => {
+    await click("Pause");
+    await page.getByRole("button", { name: "Resume" }).waitFor();
+    const { tick } = await server.api("/api/rooms/track/state");
+    await expectPicture(page, tick);
+    await click("Step one tick");
+    await expectPicture(page, tick + 1);
+    await expectText(page, ".state [data-changed]", new RegExp(`^swept${tick + 1}$`));
+    assert.equal(await page.locator(".state [data-changed]").count(), 1);
+    await page.getByLabel("Search the state").fill("runners[2]");
+    await expectText(page, ".state .leaf:visible", "runners[2].x200");
+    assert.equal(await page.locator(".state .leaf:visible").count(), 1);
+  });
+
+  await t.test("rewinds, and runs on from there under a new parameter", async () => {
+    const before = await room();
+    await page.getByLabel("pace", { exact: true }).fill("9");
+    await page.keyboard.press("Tab");
+    await expectText(page, ".changes", "--set pace=9");
+    await page.getByLabel("Timeline").fill("20");
+    await expectPicture(page, 20);
+    await click("Run on from here");
+    await until("a fork", async () => (await room()).match !== before.match);
+    await page.getByRole("button", { name: "Run on from here" }).waitFor({ state: "hidden" });
+    await click("Step one tick");
+    await until("20 ticks at the old pace and one at the new", async () => {
+      const { tick, x } = await locate(page, HAND);
+      return tick === 21 && Math.abs(x - (20 + 20 + 9)) < 1.5;
+    });
+    await click("Reset pace");
+    await page.locator(".changes").waitFor({ state: "hidden" });
+  });
+
+  await t.test("restarts with the same seed, at another speed", async () => {
+    const before = await server.api("/api/rooms/track/studio");
+    await click("Same seed");
+    await until("a new match", async () => (await room()).match !== before.status.match);
+    assert.equal((await server.api("/api/rooms/track/studio")).seed, before.seed);
+    await server.api("/api/rooms/track/resume", {});
+    await page.getByLabel("Speed").selectOption("2");
+    await until("the new speed", async () => (await room()).speed === 2);
+  });
+
+  await t.test("shows a saved view at once", async () => {
+    await edit("view.lua", "#00ff00", "#ffff00");
+    await until("a yellow hand", async () => (await locate(page, [255, 255, 0])).x);
+  });
+
+  await t.test("shows an error at its source line, and goes on after the fix", async () => {
+    await edit("rules.lua", "match.params.pace", "state.missing.pace");
+    await expectText(page, ".standing-error mark", "state.missing.pace");
+    await expectText(page, ".standing-error", /rules\.lua:\d+/);
+    const { tick } = await locate(page, HAND);
+    await edit("rules.lua", "state.missing.pace", "match.params.pace");
+    await page.locator(".standing-error").waitFor({ state: "hidden" });
+    await until("the match to go on", async () => (await locate(page, HAND)).tick > tick + 48);
+  });
+});

@@ -1,0 +1,63 @@
+// Reads the test game, games/track, back from a page's pixels.
+
+import assert from "node:assert/strict";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
+import { drawnTick, grandstand, REPO, temporaryFolder, until } from "./harness.mjs";
+
+export const TRACK = join(REPO, "tests/browser/games/track");
+export const HAND = [0, 255, 0];
+/** The colour of each seat's runner, from seat 1. */
+export const RUNNERS = [null, [255, 0, 0], [0, 0, 255]];
+
+/** A copy of the game that a test may edit. */
+export async function trackCopy(t) {
+  const folder = join(await temporaryFolder(t), "track");
+  await cp(TRACK, folder, { recursive: true });
+  return folder;
+}
+
+/** Records a match into a server's folder, and returns its id. */
+export async function record(server, seconds, game = TRACK) {
+  const file = join(server.replays, `recorded-${seconds}.gsr`);
+  await grandstand("run", game, "--seed", "1", "--set", `duration=${seconds}`, "-o", file);
+  return `recorded-${seconds}`;
+}
+
+/** The tick on the canvas, with the middle (`x`) and `width` of what has `color` there, in the field's 400 units. */
+export function locate(page, color) {
+  return page
+    .locator(".stage canvas")
+    .first()
+    .evaluate((canvas, color) => {
+      const tick = Number(canvas.dataset.tick ?? Number.NaN);
+      const side = Math.min(canvas.width, canvas.height);
+      if (Number.isNaN(tick) || !side) return { tick };
+      const context = new OffscreenCanvas(400, 400).getContext("2d");
+      context.drawImage(canvas, (canvas.width - side) / 2, (canvas.height - side) / 2, side, side, 0, 0, 400, 400);
+      const { data } = context.getImageData(0, 0, 400, 400);
+      let [left, right] = [400, -1];
+      for (let pixel = 0; pixel < 400 * 400; pixel++) {
+        if (!color.every((value, channel) => Math.abs(data[pixel * 4 + channel] - value) < 30)) continue;
+        [left, right] = [Math.min(left, pixel % 400), Math.max(right, pixel % 400)];
+      }
+      return right < 0 ? { tick } : { tick, x: (left + right + 1) / 2, width: right + 1 - left };
+    }, color);
+}
+
+/** Waits until the drawn tick passes `test`, checks that the picture is really that tick's, and returns the tick. */
+export async function expectPicture(page, test) {
+  const wanted = typeof test === "number" ? (tick) => tick === test : test;
+  const { tick, x } = await until(`a picture of tick ${test}`, async () => {
+    const hand = wanted(await drawnTick(page)) && (await locate(page, HAND));
+    return hand && wanted(hand.tick) && hand;
+  });
+  // Between two ticks the hand is up to a unit behind.
+  assert.ok(Math.abs(x - (20 + (tick % 360))) <= 2, `at tick ${tick} the hand is drawn at ${x}`);
+  return tick;
+}
+
+/** Waits for an element that matches `selector` to show `text`. */
+export function expectText(page, selector, text) {
+  return page.locator(selector, { hasText: text }).first().waitFor();
+}
