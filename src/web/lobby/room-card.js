@@ -25,7 +25,6 @@ export class RoomCard {
   #clock = h("span.tag.left");
   #audience = h("span");
   #leader = h("p.dim.leader");
-  #join = h("a.button.primary", "Join");
   #name;
 
   /** @param {string} name @param {boolean} operator */
@@ -33,13 +32,15 @@ export class RoomCard {
     this.#name = name;
     const link = (/** @type {string} */ page) => ({ href: url(`${page}/${encodeURIComponent(name)}`) });
     const tags = h("div.row.tags", this.#phase, h("span.spacer"), this.#clock);
+    const watch = h("a.button", link("watch"), { "aria-label": `Watch ${name}` }, "Watch");
+    const join = h("a.button.primary", link("play"), { "aria-label": `Join ${name}` }, "Join");
     const tools = ["studio", "control", "overlay"].map((page) => h("a", link(page), page));
     this.element = h(
       "li.card.room",
       h("a.preview", link("watch"), { tabindex: -1, "aria-hidden": true }, this.#stage.element, tags),
       h("div.row", this.#title, h("span.row.dim.audience", { title: "Spectators" }, icon("eye"), this.#audience)),
       this.#leader,
-      h("div.row.ways", h("a.button", link("watch"), { "aria-label": `Watch ${name}` }, "Watch"), this.#join),
+      h("div.row.ways", watch, join),
       operator && h("div.row.dim.tools", tools),
     );
   }
@@ -53,7 +54,7 @@ export class RoomCard {
   }
 
   /** @param {import("../types.js").Status} status */
-  describe({ name, game, title, phase, seats, spectators, host, locked, invite_only }) {
+  describe({ name, game, title, phase, seats, spectators, locked, invite_only }) {
     setText(this.#title, name === game ? title : `${name}: ${title}`);
     setText(this.#phase, PHASES[phase] ?? phase);
     setAttribute(this.#phase, "class", phase === "playing" ? "tag live" : "tag");
@@ -62,9 +63,6 @@ export class RoomCard {
     const [leader] = seats.toSorted((a, b) => b.score - a.score);
     const room = locked || invite_only ? "By invitation" : `${free || "No"} ${free === 1 ? "seat" : "seats"} free`;
     setText(this.#leader, leader?.score ? `${room} · ${leader.name} leads with ${score(leader.score)}` : room);
-    const base = host ? host.replace(/\/?$/, "/") : document.baseURI;
-    setAttribute(this.#join, "href", new URL(`play/${encodeURIComponent(name)}`, base));
-    setAttribute(this.#join, "aria-label", `Join ${name}`);
   }
 
   /** @param {number} now */

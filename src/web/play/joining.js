@@ -52,6 +52,11 @@ export class Joining {
     this.#input.game = this.seat ? info : null;
   }
 
+  /** @param {string} page */
+  #address(page) {
+    return url(`${page}/${encodeURIComponent(this.#room.name)}${location.search}`);
+  }
+
   #press() {
     if (this.#place.state === "watching") this.#askName();
     else if (this.#place.state === "released") this.#place.joinAgain();
@@ -59,10 +64,8 @@ export class Joining {
   }
 
   #askName() {
-    const { status, name: room } = this.#room;
-    if (status?.host && !document.baseURI.startsWith(status.host)) {
-      return location.assign(`${status.host.replace(/\/$/, "")}/play/${encodeURIComponent(room)}${location.search}`);
-    }
+    // Another node of a cluster runs this room, and its play page leads there.
+    if (this.#room.status?.host) return location.assign(this.#address("play"));
     const name = nameField();
     const onsubmit = () => this.#place.join(name.value);
     const form = h("form", { method: "dialog", onsubmit }, h("label", "Your name", name), h("button.primary", "Play"));
@@ -80,8 +83,7 @@ export class Joining {
 
   #placeChanged() {
     const { state, seat } = this.#place;
-    const page = state === "watching" ? "watch" : "play";
-    history.replaceState(null, "", url(`${page}/${encodeURIComponent(this.#room.name)}${location.search}`));
+    history.replaceState(null, "", this.#address(state === "watching" ? "watch" : "play"));
     setAttribute(document.body, "data-playing", seat !== null);
     const offer = { watching: "Join", released: "Play again" }[/** @type {string} */ (state)];
     setText(this.button, offer ?? "Leave");

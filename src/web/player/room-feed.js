@@ -168,6 +168,7 @@ export class RoomFeed extends EventTarget {
   /** Only whole segments count as there, since only those come from a cache. @param {Status} status */
   #takePolled(status) {
     this.#setConnection("segments");
+    this.spectators = status.spectators;
     this.#takeStatus(status);
     if (!status.match) return;
     const { tick, tick_rate: rate } = status;
@@ -189,7 +190,6 @@ export class RoomFeed extends EventTarget {
   /** @param {Status} status */
   #takeStatus(status) {
     this.status = status;
-    this.spectators = status.spectators;
     this.#waitEnds = performance.now() + (status.wait_ms ?? 0);
     this.dispatchEvent(new Event("status"));
   }
