@@ -13,6 +13,7 @@ mod new;
 pub mod options;
 pub mod output;
 mod play;
+pub mod report;
 mod run;
 mod serve;
 mod sim;

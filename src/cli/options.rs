@@ -1,1 +1,98 @@
 //! Options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::model::{GameInfo, MAX_SEED, Params, Problem};
+use crate::script::{Catalog, Game};
+use crate::sim::Setup;
+
+#[derive(clap::Args)]
+pub struct Scripts {
+    /// The folder of games, which win by name over the built-in ones [default: ./scripts]
+    #[arg(long, value_name = "DIR")]
+    pub scripts: Option<PathBuf>,
+}
+
+impl Scripts {
+    pub fn catalog(&self) -> Result<Catalog> {
+        Catalog::new(self.scripts.as_deref())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// Sets a parameter; repeat it for more. `grandstand games GAME` lists them
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_value)]
+    pub set: Vec<(String, String)>,
+}
+
+impl Settings {
+    pub fn params(&self, info: &GameInfo) -> Result<Params, Problem> {
+        self.set.iter().map(|(name, text)| Ok((name.clone(), info.parse_param(name, text)?))).collect()
+    }
+}
+
+pub fn key_value(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as KEY=VALUE, such as duration=60")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+pub fn seed(text: &str) -> Result<u64, String> {
+    text.parse()
+        .ok()
+        .filter(|seed| *seed <= MAX_SEED)
+        .ok_or_else(|| format!("a seed is a whole number from 0 to {MAX_SEED}"))
+}
+
+#[derive(clap::Args)]
+pub struct Json {
+    /// Prints one JSON document
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// A game, with the parameters and NPCs that it is to be played with.
+#[derive(clap::Args)]
+pub struct Lineup {
+    /// A game's name or folder
+    pub game: String,
+    #[command(flatten)]
+    pub settings: Settings,
+    /// NPCs by name, or paths to their .lua files; they repeat over the seats
+    #[arg(long, value_name = "NAME[,NAME…]", value_delimiter = ',')]
+    pub npc: Vec<String>,
+    #[command(flatten)]
+    pub scripts: Scripts,
+}
+
+impl Lineup {
+    pub fn load(&self, seed: u64) -> Result<(Game, Setup)> {
+        let catalog = self.scripts.catalog()?;
+        let (mut game, mut npcs) = (catalog.load(&self.game)?, Vec::new());
+        for npc in self.npc.iter().map(|npc| npc.trim()) {
+            if npc.ends_with(".lua") {
+                let (with_npc, name) = catalog.add_npc(&game, &self.game, Path::new(npc))?;
+                game = with_npc;
+                npcs.push(name);
+            } else {
+                npcs.push(npc.into());
+            }
+        }
+        let setup = Setup { seed, params: self.settings.params(game.info())?, npcs, ..Setup::default() };
+        setup.check(&game)?;
+        Ok((game, setup))
+    }
+}
+
+/// A command line that can be pasted into a shell, whatever its words hold.
+pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let plain = |c: char| c.is_alphanumeric() || "-_./=,:+".contains(c) || (cfg!(windows) && c == '\\');
+    let quote = |word: &str| match () {
+        _ if !word.is_empty() && word.chars().all(plain) => word.into(),
+        _ if cfg!(windows) => format!("'{}'", word.replace('\'', "''")),
+        _ => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    std::iter::once("grandstand").chain(words).map(quote).collect::<Vec<String>>().join(" ")
+}

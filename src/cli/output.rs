@@ -44,6 +44,11 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
 }
 
+/// A stranger's text for a cell or a line of its own, where a line break could fake another row.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
 /// A table in the house style. Print it with [`say`].
 pub fn table(header: impl IntoIterator<Item = impl ToString>) -> Table {
     let mut table = Table::new();

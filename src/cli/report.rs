@@ -1,0 +1,63 @@
+//! How a match's results and its scripts' remarks are shown.
+
+use anyhow::Result;
+use comfy_table::CellAlignment;
+
+use super::output;
+use crate::model::{HolderKind, ResultLine, Tick};
+use crate::sim::{Change, Sim};
+
+/// Sends Lua's `print` and the failures of NPCs in the last tick to standard error.
+pub fn remarks(sim: &mut Sim) {
+    for print in sim.take_prints() {
+        output::note(format!("[{}t {}] {}", print.tick, print.source, print.text));
+    }
+    for change in sim.changes() {
+        if let Change::NpcFailed { seat, error } = change {
+            output::note(format!("warning: the NPC in seat {seat} failed, and presses nothing from now on: {error}"));
+        }
+    }
+}
+
+/// The best first. Teams, and the times of stays, are shown only if there are any.
+pub fn results(lines: &[ResultLine], team_scores: &[f64], tick_rate: u32) -> Result<()> {
+    let (teams, stays) = (!team_scores.is_empty(), lines.iter().any(|line| line.from > Tick(1)));
+    let shown = [true, true, true, teams, true, stays];
+    let keep = |cells: [String; 6]| cells.into_iter().zip(shown).filter_map(|(cell, shown)| shown.then_some(cell));
+    let mut table = output::table(keep(["rank", "seat", "holder", "team", "score", "held"].map(String::from)));
+    let mut lines: Vec<_> = lines.iter().collect();
+    lines.sort_by_key(|line| line.rank);
+    for line in lines {
+        let holder = match (&line.npc, line.kind) {
+            (Some(npc), _) => format!("{} ({npc})", line.name),
+            (_, HolderKind::Bot) => format!("{} (bot)", line.name),
+            _ => line.name.clone(),
+        };
+        let team = line
+            .team
+            .and_then(|team| Some(format!("{team} ({})", team_scores.get(usize::from(team).checked_sub(1)?)?)));
+        let held = format!("{}–{}", line.from.clock(tick_rate), line.to.clock(tick_rate));
+        let (rank, seat) = (line.rank.to_string(), line.seat.to_string());
+        table.add_row(keep([
+            rank,
+            seat,
+            output::one_line(&holder),
+            team.unwrap_or_default(),
+            line.score.to_string(),
+            held,
+        ]));
+    }
+    align_right(&mut table, [0, 1, 3 + usize::from(teams)]);
+    output::say(table.trim_fmt())
+}
+
+pub fn align_right(table: &mut comfy_table::Table, columns: impl IntoIterator<Item = usize>) {
+    for index in columns {
+        table.column_mut(index).into_iter().for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    }
+}
+
+/// `1 match`, `2 matches`.
+pub fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { many })
+}
