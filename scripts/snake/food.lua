@@ -1,0 +1,103 @@
+-- The food on the field. Its list is kept in order of x, so that a search looks only at a narrow strip.
+
+local Food = {}
+
+---@class Piece
+---@field id integer Counts up through the match.
+---@field x integer
+---@field y integer
+---@field radius integer
+---@field color string
+
+---No piece has a larger radius, whatever the parameters are or were.
+Food.LARGEST = 10
+
+local COLORS = { "#ff9aa8", "#ffb68a", "#ffe38a", "#d2f58c", "#94f5b4", "#8cf0f0", "#94c8ff", "#c0acff", "#f7a6f0" }
+
+---The index of the first piece that is not to the left of `x`: one past the end if they all are.
+---@param food Piece[]
+---@param x number
+---@return integer
+local function first_from(food, x)
+  local low, high = 1, #food + 1
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if food[middle].x < x then
+      low = middle + 1
+    else
+      high = middle
+    end
+  end
+  return low
+end
+
+---Puts a piece of random size and colour at (x, y), or as near to it as the field allows.
+---@param x number
+---@param y number
+---@return Piece
+function Food.add(state, x, y, params)
+  state.food_made = state.food_made + 1
+  local piece = {
+    id = state.food_made,
+    x = math.clamp(math.round(x), 0, state.width),
+    y = math.clamp(math.round(y), 0, state.height),
+    radius = math.random(math.min(params.food_smallest, params.food_largest), params.food_largest),
+    color = COLORS[math.random(#COLORS)],
+  }
+  table.insert(state.food, first_from(state.food, piece.x), piece)
+  return piece
+end
+
+---Takes a piece off the field, if it is still there.
+---@param food Piece[]
+---@param piece Piece
+function Food.remove(food, piece)
+  local index = table.find(food, piece)
+  if index then
+    table.remove(food, index)
+  end
+end
+
+---Appends to `found` each piece that a circle touches.
+---@param food Piece[]
+---@param x number
+---@param y number
+---@param radius number
+---@param found Piece[]
+function Food.touching(food, x, y, radius, found)
+  local strip = radius + Food.LARGEST
+  for index = first_from(food, x - strip), #food do
+    local piece = food[index]
+    if piece.x > x + strip then
+      break
+    elseif (piece.x - x) ^ 2 + (piece.y - y) ^ 2 < (radius + piece.radius) ^ 2 then
+      table.insert(found, piece)
+    end
+  end
+end
+
+---The piece that costs least to go to from (x, y).
+---@param food Piece[]
+---@param x number
+---@param y number
+---@param cost fun(piece: Piece, distance: number): number At least the distance; `math.huge` rules a piece out.
+---@return Piece?
+function Food.cheapest(food, x, y, cost)
+  local start, best, best_cost = first_from(food, x), nil, math.huge
+  for direction = -1, 1, 2 do
+    local index = direction > 0 and start or start - 1
+    local piece = food[index]
+    while piece and math.abs(piece.x - x) < best_cost do
+      local distance = math.sqrt((piece.x - x) ^ 2 + (piece.y - y) ^ 2)
+      local piece_cost = distance < best_cost and cost(piece, distance) or math.huge
+      if piece_cost < best_cost then
+        best, best_cost = piece, piece_cost
+      end
+      index = index + direction
+      piece = food[index]
+    end
+  end
+  return best
+end
+
+return Food

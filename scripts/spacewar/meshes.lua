@@ -1,0 +1,78 @@
+-- The shapes of a ship, a shot and the cube.
+
+-- A paint without a colour takes the seat's.
+local SEAT, HULL, DARK, GLASS = {}, { color = "#dfe6f2" }, { color = "#39445c" }, { color = "#1a2c52" }
+local BEAM, FLAME, HOT = { glow = true }, { color = "#58c8ff", glow = true }, { color = "#ffffff", glow = true }
+
+---Makes a mesh from its right half. A face is a paint, followed by its corners.
+local function mirrored(half)
+  local mesh = { vertices = {}, faces = {} }
+  for side = -1, 1, 2 do
+    for _, part in ipairs(half) do
+      local face = table.clone(part[1])
+      for index = 2, #part do
+        local corner = part[index]
+        table.insert(mesh.vertices, { side * corner[1], corner[2], corner[3] })
+        table.insert(face, #mesh.vertices)
+      end
+      table.insert(mesh.faces, face)
+    end
+  end
+  return mesh
+end
+
+-- Its pilot sees it from straight behind, so every part slopes towards the tail, where it catches the light.
+local function ship()
+  local nose, brow, spine, flank, keel = { 0, -2, 62 }, { 0, 6, 32 }, { 0, 12, 6 }, { 12, 0, 6 }, { 0, -9, 6 }
+  local tail_top, tail_side, tail_bottom = { 0, 5, -30 }, { 6, 0, -30 }, { 0, -5, -30 }
+  local sill = { 6, 3, 20 }
+  local root_top, root_bottom, root_back = { 9, 6, 8 }, { 9, -7, 8 }, { 6, -1, -28 }
+  local tip_top, tip_bottom, tip_back = { 44, -8, -14 }, { 43, -14, -14 }, { 47, -13, -38 }
+  local blade_front, blade_top, blade_bottom = { 43, -11, 14 }, { 58, 12, -40 }, { 52, -26, -38 }
+  return mirrored({
+    { HULL, nose, brow, sill, flank },
+    { GLASS, brow, spine, sill },
+    { HULL, sill, spine, flank },
+    { DARK, nose, flank, keel },
+    { HULL, spine, tail_top, tail_side, flank },
+    { DARK, keel, tail_bottom, tail_side, flank },
+    { SEAT, root_top, tip_top, tip_back, root_back },
+    { SEAT, root_bottom, tip_bottom, tip_back, root_back },
+    { DARK, root_top, tip_top, tip_bottom, root_bottom },
+    { HULL, blade_front, blade_top, tip_back },
+    { SEAT, blade_front, blade_bottom, tip_back },
+    { SEAT, { 4, 8, 2 }, { 22, 28, -38 }, { 8, 2, -28 } },
+    { FLAME, tail_top, tail_side, { 0, 0, -64 } },
+    { HOT, tail_bottom, tail_side, { 0, 0, -64 } },
+  })
+end
+
+local function shot()
+  local tip, tail, top, side, bottom = { 0, 0, 30 }, { 0, 0, -60 }, { 0, 4, 16 }, { 4, 0, 16 }, { 0, -4, 16 }
+  return mirrored({
+    { HOT, tip, top, side },
+    { HOT, tip, bottom, side },
+    { BEAM, tail, top, side },
+    { BEAM, tail, bottom, side },
+  })
+end
+
+---Lines round a cube of side 1 that cut each face into `cells` by `cells` squares.
+local function cube(cells)
+  local mesh = { vertices = {}, faces = {}, lines = {} }
+  local corners = { { -0.5, -0.5 }, { 0.5, -0.5 }, { 0.5, 0.5 }, { -0.5, 0.5 } }
+  for axis = 1, 3 do
+    for cut = 0, cells do
+      local first = #mesh.vertices
+      for index, corner in ipairs(corners) do
+        local vertex = { corner[1], corner[2] }
+        table.insert(vertex, axis, cut / cells - 0.5)
+        table.insert(mesh.vertices, vertex)
+        table.insert(mesh.lines, { first + index, first + index % #corners + 1 })
+      end
+    end
+  end
+  return mesh
+end
+
+return { ship = ship(), shot = shot(), grid = cube(8), edges = cube(1) }

@@ -1,0 +1,60 @@
+local Helpers = require("tests.helpers")
+
+local DUEL, aim, destroy = Helpers.DUEL, Helpers.aim, Helpers.destroy
+
+test("a person who has lost 3 lives hands the seat to an NPC", DUEL, function(t)
+  for life = 1, 3 do
+    expect(t.match.seats[2].human).is_true()
+    destroy(t, 1, 2)
+    expect(t.state.players[2].lives).equals(3 - life)
+    t.step(49)
+  end
+  expect(t.match.seats[2].human).is_false()
+  expect(t.state.players[2].alive).is_true()
+end)
+
+test("an NPC never runs out of lives", { params = { seats = 2, lives = 1 }, npcs = { [2] = "classic" } }, function(t)
+  for _ = 1, 3 do
+    destroy(t, 1, 2)
+    expect(t.state.players[2].alive).is_false()
+    t.step(48)
+    expect(t.state.players[2].alive).is_true()
+  end
+end)
+
+test(
+  "a newcomer gets the ship repaired where it is, blinks and cannot be hit",
+  { params = { seats = 2 }, npcs = { [2] = "classic" } },
+  function(t)
+    local ship = Helpers.put(t, 2, 0, 0, 0, 0)
+    ship.shield = 3
+    t.join(2)
+    aim(t, 1, 2)
+    t.step()
+    expect({ ship.z, ship.shield, ship.lives }).equals({ 16, 10, 3 })
+    expect(Helpers.drawn(t, { figure = true, seat = 2 })[1].blink).is_true()
+  end
+)
+
+test(
+  "the last holder's shots do not score for a newcomer",
+  { params = { seats = 2 }, npcs = { "classic" } },
+  function(t)
+    t.state.players[2].safe_until = 0
+    aim(t, 1, 2)
+    t.join(1)
+    t.step()
+    expect(t.match.seats[1].score).equals(0)
+  end
+)
+
+for _, npc in ipairs({ "classic", "ace" }) do
+  test(
+    npc .. " finds a lone rival and keeps hitting it",
+    { seeds = 3, params = { seats = 2 }, npcs = { npc, "classic" } },
+    function(t)
+      t.step(24 * 60)
+      expect(t.match.seats[1].score).at_least(500)
+    end
+  )
+end
