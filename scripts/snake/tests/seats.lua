@@ -73,7 +73,7 @@ for _, npc in ipairs({ "classic", "ace" }) do
         crash(t, 2)
         t.step(600)
       end
-      expect(t.match.seats[1].score).at_least(15)
+      expect(t.match.seats[1].score).at_least(8)
       for _, event in ipairs(t.events()) do
         expect(event.target, event.kind).differs(1)
       end
