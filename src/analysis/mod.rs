@@ -8,5 +8,6 @@ pub mod roster;
 pub mod sheet;
 pub mod stats;
 pub mod sweep;
+pub mod sweep_figures;
 pub mod tournament;
 pub mod whatif;

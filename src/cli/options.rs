@@ -1,6 +1,7 @@
 //! Options that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -65,6 +66,9 @@ pub struct Lineup {
     pub npc: Vec<String>,
     #[command(flatten)]
     pub scripts: Scripts,
+    /// What each of `npc` is called, once loaded.
+    #[arg(skip)]
+    names: OnceLock<Vec<String>>,
 }
 
 impl Lineup {
@@ -80,9 +84,27 @@ impl Lineup {
                 npcs.push(npc.into());
             }
         }
+        self.names.get_or_init(|| npcs.clone());
         let setup = Setup { seed, params: self.settings.params(game.info())?, npcs, ..Setup::default() };
         setup.check(&game)?;
         Ok((game, setup))
+    }
+
+    /// The command line on which `command` plays this match of the game.
+    pub fn reproduce(&self, command: &str, setup: &Setup, more: &[&str]) -> String {
+        let mut words = vec![command.into(), self.game.clone()];
+        words.extend(self.scripts.scripts.iter().flat_map(|folder| ["--scripts".into(), folder.display().to_string()]));
+        words.extend(["--seed".into(), setup.seed.to_string()]);
+        words.extend(setup.params.iter().flat_map(|(name, value)| ["--set".into(), format!("{name}={value}")]));
+        if !setup.npcs.is_empty() {
+            // An NPC from a file goes by another name inside the match.
+            let names = self.names.get().into_iter().flatten();
+            let as_given = |name: &String| {
+                names.clone().position(|known| known == name).map_or(name.clone(), |at| self.npc[at].clone())
+            };
+            words.extend(["--npc".into(), setup.npcs.iter().map(as_given).collect::<Vec<_>>().join(",")]);
+        }
+        command_line(words.iter().map(String::as_str).chain(more.iter().copied()))
     }
 }
 
@@ -95,4 +117,18 @@ pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
         _ => format!("'{}'", word.replace('\'', r"'\''")),
     };
     std::iter::once("grandstand").chain(words).map(quote).collect::<Vec<String>>().join(" ")
+}
+
+/// How many matches to play, and from which seed.
+#[derive(clap::Args)]
+pub struct Series {
+    /// How many matches
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..=10_000_000))]
+    pub matches: u64,
+    /// The first match's seed; the others count up from it
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = seed)]
+    pub seed: u64,
+    /// Stops each match after this many ticks
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u32>,
 }

@@ -2,21 +2,26 @@
 
 use anyhow::Result;
 use comfy_table::CellAlignment;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output;
+use crate::analysis::sweep::Estimate;
 use crate::model::{HolderKind, ResultLine, Tick};
+use crate::script::Print;
 use crate::sim::{Change, Sim};
 
 /// Sends Lua's `print` and the failures of NPCs in the last tick to standard error.
 pub fn remarks(sim: &mut Sim) {
-    for print in sim.take_prints() {
-        output::note(format!("[{}t {}] {}", print.tick, print.source, print.text));
-    }
+    prints(&sim.take_prints());
     for change in sim.changes() {
         if let Change::NpcFailed { seat, error } = change {
             output::note(format!("warning: the NPC in seat {seat} failed, and presses nothing from now on: {error}"));
         }
     }
+}
+
+pub fn prints(prints: &[Print]) {
+    prints.iter().for_each(|print| output::note(format!("[{}t {}] {}", print.tick, print.source, print.text)));
 }
 
 /// The best first. Teams, and the times of stays, are shown only if there are any.
@@ -60,4 +65,16 @@ pub fn align_right(table: &mut comfy_table::Table, columns: impl IntoIterator<It
 /// `1 match`, `2 matches`.
 pub fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
+}
+
+/// On standard error, and only if that is a terminal.
+pub fn progress_bar(length: u64, unit: &str) -> ProgressBar {
+    let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {unit}, {{eta}} left");
+    let style = ProgressStyle::with_template(&template).expect("a sound template");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// `31% (25–37)`.
+pub fn percent(share: Estimate) -> String {
+    format!("{:.0}% ({:.0}–{:.0})", share.value * 100.0, share.low * 100.0, share.high * 100.0)
 }

@@ -30,9 +30,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let game = args.scripts.catalog()?.load_with_tests(&args.game)?;
     let outcomes = workshop::run_tests(&game, &[args.filters, args.filter].concat())?;
     let failed = outcomes.iter().filter(|outcome| outcome.error.is_some()).count();
-    for print in outcomes.iter().flat_map(|outcome| &outcome.prints) {
-        output::note(format!("[{}t {}] {}", print.tick, print.source, print.text));
-    }
+    outcomes.iter().for_each(|outcome| report::prints(&outcome.prints));
     if args.format.json {
         output::json(&json!({ "passed": outcomes.len() - failed, "failed": failed, "tests": outcomes }))?;
     } else {

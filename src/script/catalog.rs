@@ -18,6 +18,10 @@ use crate::model::{Problem, did_you_mean};
 #[include = "*.svg"]
 struct BuiltIn;
 
+fn built_in_text(path: &str) -> Option<String> {
+    BuiltIn::get(path).map(|file| String::from_utf8_lossy(&file.data).into())
+}
+
 /// A text file as editors save it, without its byte order mark and with plain line ends.
 pub fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
@@ -42,9 +46,7 @@ enum Root {
 impl Root {
     fn read(&self, path: &str) -> Result<Option<String>> {
         match self {
-            Root::BuiltIn(folder) => {
-                Ok(BuiltIn::get(&format!("{folder}/{path}")).map(|file| String::from_utf8_lossy(&file.data).into()))
-            }
+            Root::BuiltIn(folder) => Ok(built_in_text(&format!("{folder}/{path}"))),
             Root::Disk(folder) => {
                 let file = folder.join(path);
                 if !file.is_file() {
@@ -101,6 +103,12 @@ impl Catalog {
 
     pub fn built_in() -> Catalog {
         Catalog { scripts: None }
+    }
+
+    /// The built-in modules, by their paths: `lib/grid.lua` and so on.
+    pub fn built_in_library() -> Files {
+        let paths = BuiltIn::iter().filter(|path| path.starts_with("lib/"));
+        paths.filter_map(|path| Some((path.to_string(), built_in_text(&path)?))).collect()
     }
 
     pub fn names(&self) -> Vec<String> {

@@ -113,6 +113,16 @@ impl<'a> Datum<'a> {
         super::state::to_json(self, "it").map_err(|fault| fault.problem.message)
     }
 
+    /// Bytes that are the same for equal values. They stop short at anything that is not plain data.
+    pub fn encoded(self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        match self {
+            Datum::Table(table) => drop(super::state::encode(table, &mut bytes)),
+            other => bytes.extend(other.describe().bytes()),
+        }
+        bytes
+    }
+
     /// Whether `pairs` can put this key in an order that does not depend on addresses.
     pub(super) fn is_ordered(self) -> bool {
         matches!(self, Datum::Number(_) | Datum::Text(_) | Datum::Bool(_))

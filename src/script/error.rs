@@ -55,6 +55,13 @@ impl From<Problem> for ScriptError {
 }
 
 impl ScriptError {
+    /// Any error, with its place if it is a script's.
+    pub fn from_any(error: anyhow::Error) -> ScriptError {
+        let problem =
+            |other: anyhow::Error| other.downcast().unwrap_or_else(|other| Problem::new(format!("{other:#}")));
+        error.downcast().unwrap_or_else(|other| problem(other).into())
+    }
+
     pub(super) fn at(mut self, file: &str, line: u32, source: &str) -> ScriptError {
         let lines = (1..).zip(source.lines());
         let line = line.clamp(1, source.lines().count().max(1) as u32);

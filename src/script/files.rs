@@ -22,7 +22,7 @@ pub(super) fn module_path(name: &str) -> Option<String> {
 }
 
 /// A name for a game, an NPC or a module: letters and digits of any script, `_` and `-`.
-pub(super) fn is_plain_name(name: &str) -> bool {
+pub fn is_plain_name(name: &str) -> bool {
     let allowed =
         |c: char| c.is_alphanumeric() || c == '_' || c == '-' || unicode_normalization::char::is_combining_mark(c);
     !name.is_empty() && name.len() <= 200 && name.chars().all(allowed)

@@ -25,7 +25,7 @@ mod watchdog;
 pub use catalog::{Catalog, read_text};
 pub use datum::{Datum, Table, json_number};
 pub use error::ScriptError;
-pub use files::Files;
+pub use files::{Files, is_plain_name};
 pub use game::Game;
 pub use machine::{Machine, Purpose};
 pub use match_api::Effects;

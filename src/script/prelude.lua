@@ -101,7 +101,14 @@ function globals.table.sort(list, before)
   local from, into = list, {}
   while width < count do
     for first = 1, count, 2 * width do
-      merge(from, into, first, math.min(first + width - 1, count), math.min(first + 2 * width - 1, count), before or ascending)
+      merge(
+        from,
+        into,
+        first,
+        math.min(first + width - 1, count),
+        math.min(first + 2 * width - 1, count),
+        before or ascending
+      )
     end
     from, into, width = into, from, 2 * width
   end
@@ -175,6 +182,11 @@ helpers.require = globals.require
 
 function helpers.forget_party(party)
   instances[party] = nil
+end
+
+-- Luau keeps closures among a chunk's constants, and with them what a dropped NPC or view held. Role 0 is the rules.
+function helpers.forget_readers_code()
+  chunks = { [0] = chunks[0] }
 end
 
 function helpers.forget_all()

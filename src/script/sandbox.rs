@@ -254,6 +254,7 @@ impl Sandbox {
     pub fn check_memory(&self, party: Party) -> Result<(), ScriptError> {
         let over = || self.stack.bytes_used(Some(party.index())) > party.memory_limit();
         if over() {
+            self.run_helper(c"forget_readers_code");
             self.collect_garbage();
         }
         if !over() {
