@@ -49,7 +49,7 @@ enum Command {
 pub fn run_tests(game: &Game, filters: &[String]) -> anyhow::Result<Vec<TestOutcome>> {
     let mut cases = Vec::new();
     for file in game.files().scripts_in("tests") {
-        let listed: Vec<(String, Json)> = serde_json::from_value(game.list_tests(file)?)?;
+        let listed: Vec<(String, Json)> = serde_json::from_value(unshare(&game.list_tests(file)?))?;
         cases.extend(listed.into_iter().enumerate().map(|(index, (name, options))| (file, index, name, options)));
     }
     if cases.is_empty() {
@@ -69,6 +69,20 @@ pub fn run_tests(game: &Game, filters: &[String]) -> anyhow::Result<Vec<TestOutc
         outcome
     };
     Ok(cases.into_par_iter().map(run).collect())
+}
+
+/// A copy in which each reference to a shared table is that table again. One that holds itself stays a reference.
+fn unshare(root: &Json) -> Json {
+    fn copy(json: &Json, root: &Json, jumps: u32) -> Json {
+        let shared = json.get("$ref").and_then(Json::as_str).and_then(|path| root.pointer(path.strip_prefix('#')?));
+        match (json, shared.filter(|_| jumps < 3)) {
+            (_, Some(shared)) => copy(shared, root, jumps + 1),
+            (Json::Array(items), _) => items.iter().map(|item| copy(item, root, jumps)).collect(),
+            (Json::Object(fields), _) => fields.iter().map(|(name, value)| (name, copy(value, root, jumps))).collect(),
+            _ => json.clone(),
+        }
+    }
+    copy(root, root, 0)
 }
 
 /// An empty Lua table reads as a list.
@@ -219,7 +233,7 @@ impl Canvas for Notes {
     fn call(&mut self, function: usize, argument: Datum) -> Result<(), Problem> {
         let call = self.functions()[function];
         if self.wanted.is_empty() || self.wanted == call {
-            let mut note = match argument.to_json()? {
+            let mut note = match unshare(&argument.to_json()?) {
                 Json::String(name) => json!({ "name": name }),
                 table => Json::Object(entries(&table).into_iter().collect()),
             };
