@@ -49,13 +49,6 @@ local function point(body, age)
 end
 Body.point = point
 
----The age at which the older half begins.
----@param body Body
----@return integer
-function Body.middle(body)
-  return math.floor(body.size / 2)
-end
-
 ---Whether a point that is at least `age` ticks old lies within `reach` of (x, y).
 ---
 ---It is exact, but looks at very few points: if one is 300 px out of reach and they lie 2 px apart, the next 150

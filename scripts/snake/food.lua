@@ -1,9 +1,10 @@
 -- The food on the field. Its list is kept in order of x, so that a search looks only at a narrow strip.
 
+local List = require("lib.list")
+
 local Food = {}
 
 ---@class Piece
----@field id integer Counts up through the match.
 ---@field x integer
 ---@field y integer
 ---@field radius integer
@@ -16,10 +17,11 @@ local COLORS = { "#ff9aa8", "#ffb68a", "#ffe38a", "#d2f58c", "#94f5b4", "#8cf0f0
 
 ---The index of the first piece that is not to the left of `x`: one past the end if they all are.
 ---@param food Piece[]
+---@param count integer
 ---@param x number
 ---@return integer
-local function first_from(food, x)
-  local low, high = 1, #food + 1
+local function first_from(food, count, x)
+  local low, high = 1, count + 1
   while low < high do
     local middle = math.floor((low + high) / 2)
     if food[middle].x < x then
@@ -36,44 +38,40 @@ end
 ---@param y number
 ---@return Piece
 function Food.add(state, x, y, params)
-  state.food_made = state.food_made + 1
   local piece = {
-    id = state.food_made,
     x = math.clamp(math.round(x), 0, state.width),
     y = math.clamp(math.round(y), 0, state.height),
     radius = math.random(math.min(params.food_smallest, params.food_largest), params.food_largest),
     color = COLORS[math.random(#COLORS)],
   }
-  table.insert(state.food, first_from(state.food, piece.x), piece)
+  table.insert(state.food, first_from(state.food, #state.food, piece.x), piece)
   return piece
 end
 
----Takes a piece off the field, if it is still there.
+---Takes the food that living heads touch off the field. Heads that reach a piece together each get it.
 ---@param food Piece[]
----@param piece Piece
-function Food.remove(food, piece)
-  local index = table.find(food, piece)
-  if index then
-    table.remove(food, index)
-  end
-end
-
----Appends to `found` each piece that a circle touches.
----@param food Piece[]
----@param x number
----@param y number
----@param radius number
----@param found Piece[]
-function Food.touching(food, x, y, radius, found)
-  local strip = radius + Food.LARGEST
-  for index = first_from(food, x - strip), #food do
-    local piece = food[index]
-    if piece.x > x + strip then
-      break
-    elseif (piece.x - x) ^ 2 + (piece.y - y) ^ 2 < (radius + piece.radius) ^ 2 then
-      table.insert(found, piece)
+---@param snakes Snake[] By seat.
+---@param radius number A head's.
+---@return { seat: integer, piece: Piece }[] bites
+function Food.take_touched(food, snakes, radius)
+  local bites, count, strip = {}, #food, radius + Food.LARGEST
+  for seat, snake in ipairs(snakes) do
+    local x, y = snake.x, snake.y
+    for index = snake.alive and first_from(food, count, x - strip) or count + 1, count do
+      local piece = food[index]
+      if piece.x > x + strip then
+        break
+      elseif (piece.x - x) ^ 2 + (piece.y - y) ^ 2 < (radius + piece.radius) ^ 2 then
+        table.insert(bites, { seat = seat, piece = piece })
+      end
     end
   end
+  for _, bite in ipairs(bites) do
+    if table.find(food, bite.piece) then
+      List.remove(food, bite.piece)
+    end
+  end
+  return bites
 end
 
 ---The piece that costs least to go to from (x, y).
@@ -83,7 +81,7 @@ end
 ---@param cost fun(piece: Piece, distance: number): number At least the distance; `math.huge` rules a piece out.
 ---@return Piece?
 function Food.cheapest(food, x, y, cost)
-  local start, best, best_cost = first_from(food, x), nil, math.huge
+  local start, best, best_cost = first_from(food, #food, x), nil, math.huge
   for direction = -1, 1, 2 do
     local index = direction > 0 and start or start - 1
     local piece = food[index]

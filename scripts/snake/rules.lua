@@ -1,6 +1,7 @@
 -- Snake: steer freely, eat to grow, and let your rivals run into you.
 
 local Body = require("body")
+local Danger = require("danger")
 local Food = require("food")
 local List = require("lib.list")
 local Lives = require("lib.lives")
@@ -25,61 +26,64 @@ local Game = {
   },
 }
 
+-- The ticks for which a snake's list of nearby bodies is good.
+local WATCH_TICKS = 12
+
 local function move_snakes(state, match)
+  local speed, cos, sin = match.params.speed, math.cos(match.params.turn), math.sin(match.params.turn)
   for seat, snake in ipairs(state.players) do
     if snake.alive then
       local input = match.seats[seat].input
-      if input.left ~= input.right then
-        Snake.face(snake, snake.angle + (input.right and 1 or -1) * match.params.turn)
+      if input.left then
+        snake.dx, snake.dy = snake.dx * cos + snake.dy * sin, snake.dy * cos - snake.dx * sin
       end
-      Snake.advance(snake, match.params.speed)
+      if input.right then
+        snake.dx, snake.dy = snake.dx * cos - snake.dy * sin, snake.dy * cos + snake.dx * sin
+      end
+      snake.x, snake.y = snake.x + snake.dx * speed, snake.y + snake.dy * speed
+      Body.push(snake.body, snake.x, snake.y, speed, snake.length)
     end
   end
 end
 
--- Food goes only when everyone has eaten, so heads that reach a piece together each get it.
 local function eat_food(state, match)
-  local params, eaten = match.params, {}
-  for seat, snake in ipairs(state.players) do
-    if snake.alive then
-      local before = #eaten
-      Food.touching(state.food, snake.x, snake.y, params.radius, eaten)
-      for index = before + 1, #eaten do
-        local piece = eaten[index]
-        snake.length = snake.length + params.growth * piece.radius
-        match.score(seat, params.food_points)
-        match.emit("eat", { seat = seat, x = piece.x, y = piece.y })
-      end
-    end
+  for _, bite in ipairs(Food.take_touched(state.food, state.players, match.params.radius)) do
+    local snake, piece = state.players[bite.seat], bite.piece
+    snake.length = snake.length + match.params.growth * piece.radius
+    match.score(bite.seat, match.params.food_points)
+    match.emit("eat", { seat = bite.seat, x = piece.x, y = piece.y })
   end
-  for _, piece in ipairs(eaten) do
-    Food.remove(state.food, piece)
+end
+
+-- Nearly every body is far from nearly every head. Finding the few that are not, now and then, saves most of the work.
+local function watch_nearby_bodies(state, match)
+  for seat, snake in ipairs(state.players) do
+    if match.tick > snake.watched_until and snake.alive then
+      local ticks = math.min(WATCH_TICKS, match.params.neck)
+      snake.nearby, snake.watched_until = Danger.ahead(state, seat, ticks, 0, match.params), match.tick + ticks
+    end
   end
 end
 
 ---What kills a snake where it now is, if anything does.
 ---@return string? kind The event to emit.
 ---@return integer? killer
-local function cause_of_death(state, snake, match)
-  local x, y, params = snake.x, snake.y, match.params
+local function cause_of_death(state, seat, snake, match)
+  local x, y, kind, killers = snake.x, snake.y, nil, nil
   if x < 0 or x > state.width or y < 0 or y > state.height then
     return "crash"
-  elseif Lives.is_invincible(snake, match) then
-    return nil
   end
-
-  local radius, neck, killers = params.radius, params.neck, nil
-  for seat, rival in ipairs(state.players) do
-    if rival.alive and rival ~= snake and Body.touches(rival.body, x, y, 2 * radius, neck) then
-      killers = killers or {}
-      table.insert(killers, seat)
+  for _, other in ipairs(snake.nearby) do
+    if Danger.kills(state, seat, other, x, y, 0, 0, match.params) and Lives.can_be_hit(snake, match) then
+      if other == seat then
+        kind = "tangle"
+      else
+        killers = killers or {}
+        table.insert(killers, other)
+      end
     end
   end
-  if killers then
-    return "kill", List.pick(killers)
-  elseif Body.touches(snake.body, x, y, radius, math.max(neck, Body.middle(snake.body))) then
-    return "tangle"
-  end
+  return killers and "kill" or kind, killers and List.pick(killers)
 end
 
 -- Every snake is judged before any dies, so two can kill each other.
@@ -87,7 +91,7 @@ local function crash_snakes(state, match)
   local victims = {}
   for seat, snake in ipairs(state.players) do
     if snake.alive then
-      local kind, killer = cause_of_death(state, snake, match)
+      local kind, killer = cause_of_death(state, seat, snake, match)
       if kind then
         table.insert(victims, seat)
         match.emit(kind, { seat = killer, target = seat, x = math.round(snake.x), y = math.round(snake.y) })
@@ -125,7 +129,6 @@ function Game.init(match)
     height = math.round(params.height * math.sqrt(area)),
     players = {},
     food = {},
-    food_made = 0,
   }
   replace_food(state, match)
   return state
@@ -141,6 +144,7 @@ end
 function Game.tick(state, match)
   move_snakes(state, match)
   eat_food(state, match)
+  watch_nearby_bodies(state, match)
   crash_snakes(state, match)
   turn_dead_into_food(state, match)
   Lives.respawn(state, match, Snake.hatch)

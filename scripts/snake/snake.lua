@@ -8,28 +8,15 @@ local Snake = {}
 ---@class Snake: Mortal
 ---@field x number Where its head is.
 ---@field y number
----@field angle number Its heading in radians, clockwise from east.
----@field dx number The heading as a unit vector.
+---@field dx number Its heading, as a vector of length 1.
 ---@field dy number
 ---@field length number How many points its body grows to.
 ---@field body Body Empty once a dead snake has turned into food.
+---@field nearby integer[] The only seats whose bodies it can run into, up to the tick `watched_until`.
+---@field watched_until integer
 
 -- On a field too crowded for a clear place, the last try has to do.
 local PLACES_TO_TRY = 30
-
----@param snake Snake
----@param angle number
-function Snake.face(snake, angle)
-  snake.angle, snake.dx, snake.dy = angle % (2 * math.pi), math.cos(angle), math.sin(angle)
-end
-
----Moves the head forward, and the body after it.
----@param snake Snake
----@param distance number
-function Snake.advance(snake, distance)
-  snake.x, snake.y = snake.x + snake.dx * distance, snake.y + snake.dy * distance
-  Body.push(snake.body, snake.x, snake.y, distance, snake.length)
-end
 
 ---Leaves food in place of whatever body a snake has.
 ---@param snake Snake
@@ -69,8 +56,9 @@ function Snake.hatch(state, seat, match)
   local snake, params = state.players[seat], match.params
   Snake.turn_into_food(state, snake, params)
   snake.x, snake.y = find_clear_place(state, params.clearance)
-  snake.length = params.start_length
-  Snake.face(snake, math.atan2(state.height / 2 - snake.y, state.width / 2 - snake.x))
+  snake.length, snake.nearby, snake.watched_until = params.start_length, {}, match.tick
+  local angle = math.atan2(state.height / 2 - snake.y, state.width / 2 - snake.x)
+  snake.dx, snake.dy = math.cos(angle), math.sin(angle)
   Body.push(snake.body, snake.x, snake.y, params.speed, snake.length)
   match.emit("hatch", { seat = seat, x = snake.x, y = snake.y })
 end

@@ -2,12 +2,14 @@
 --
 -- A turn is -1 (left), 0 or 1 (right).
 
-local Body = require("body")
+local Danger = require("danger")
 
 local Steering = {}
 
----NPCs decide once a beat, all on the same tick, because each tick on which any of them thinks has a cost.
-Steering.BEAT = 4
+-- NPCs decide once a beat, all on the same tick, because each tick on which any of them thinks has a cost.
+local BEAT = 6
+-- For this many beats after it has looked around, an NPC makes do with what it saw.
+local LOOK_BEATS = 2
 
 local BUTTONS = { [-1] = { left = true }, [1] = { right = true } }
 
@@ -16,7 +18,7 @@ local BUTTONS = { [-1] = { left = true }, [1] = { right = true } }
 ---@return table? buttons
 ---@return integer ticks
 function Steering.hold(turn, match)
-  return BUTTONS[turn], Steering.BEAT - match.tick % Steering.BEAT
+  return BUTTONS[turn], BEAT - match.tick % BEAT
 end
 
 ---Where (x, y) is as the snake sees it.
@@ -42,7 +44,7 @@ end
 ---@return integer beats
 function Steering.toward(snake, place, params)
   local ahead, right = relative(snake, place.x, place.y)
-  local beats = math.round(math.atan2(math.abs(right), ahead) / (params.turn * Steering.BEAT))
+  local beats = math.round(math.atan2(math.abs(right), ahead) / (params.turn * BEAT))
   return beats > 0 and (right < 0 and -1 or 1) or 0, beats
 end
 
@@ -63,41 +65,21 @@ function Steering.journey(state, snake, piece, distance, params)
   return distance + 2 * circle * (1 - ahead / (distance + 1))
 end
 
----@class Outlook What a snake has to steer round in the next few beats.
----@field snake Snake
+---@class Outlook How carefully an NPC drives, and what it has seen.
+---@field seat integer
 ---@field beats integer How far it looks ahead.
 ---@field margin number How much room it wants to spare.
----@field foresight boolean Whether it allows for necks turning deadly in that time.
----@field nearby Snake[] Those whose bodies it could reach, itself included.
+---@field foresight boolean Whether it allows for necks turning deadly on the way.
+---@field nearby integer[]? The only seats whose bodies it can meet on a course that starts by the tick `seen_until`.
+---@field seen_until integer?
 
----Brings an outlook's `nearby` up to date.
----@param outlook Outlook
-function Steering.look(outlook, state, params)
-  local snake, nearby = outlook.snake, {}
-  local range = outlook.beats * Steering.BEAT * params.speed + 2 * params.radius + outlook.margin
-  for _, other in ipairs(state.players) do
-    if other.alive and (other == snake or Body.touches(other.body, snake.x, snake.y, range, 0)) then
-      table.insert(nearby, other)
-    end
+local function look_around(outlook, state, match)
+  if not outlook.nearby or match.tick > outlook.seen_until then
+    local ticks = (outlook.beats + LOOK_BEATS) * BEAT
+    outlook.nearby = Danger.ahead(state, outlook.seat, ticks, outlook.margin, match.params)
+    outlook.seen_until = match.tick + LOOK_BEATS * BEAT
   end
-  outlook.nearby = nearby
-end
-
-local function is_deadly(outlook, state, x, y, ticks_ahead, params)
-  local margin = outlook.margin
-  if x < margin or y < margin or x > state.width - margin or y > state.height - margin then
-    return true
-  end
-  for _, other in ipairs(outlook.nearby) do
-    local reach, age = 2 * params.radius, params.neck
-    if other == outlook.snake then
-      reach, age = params.radius, math.max(age, Body.middle(other.body))
-    end
-    if Body.touches(other.body, x, y, reach + margin, math.max(0, outlook.foresight and age - ticks_ahead or age)) then
-      return true
-    end
-  end
-  return false
+  return outlook.nearby
 end
 
 ---How many of an outlook's beats the snake would live if it held a turn for some beats, and then went straight.
@@ -105,21 +87,30 @@ end
 ---@param turn integer
 ---@param turning integer
 ---@return integer
-function Steering.safe_beats(outlook, state, turn, turning, params)
-  local snake, step = outlook.snake, params.speed * Steering.BEAT
+function Steering.safe_beats(outlook, state, turn, turning, match)
+  local seat, margin, params = outlook.seat, outlook.margin, match.params
+  local snake, nearby, step = state.players[seat], look_around(outlook, state, match), params.speed * BEAT
   local x, y, dx, dy = snake.x, snake.y, snake.dx, snake.dy
-  -- A beat's arc is taken as half its turn, a straight step, and the other half.
-  local half = turn * params.turn * Steering.BEAT / 2
-  local cos, sin = math.cos(half), math.sin(half)
+  local cos, sin = 1, 0
+  if turn ~= 0 then
+    cos, sin = math.cos(params.turn * BEAT / 2), turn * math.sin(params.turn * BEAT / 2)
+  end
   for beat = 1, outlook.beats do
-    if beat > turning then
-      cos, sin = 1, 0
-    end
+    -- A beat's arc is taken as half its turn, a straight step, and the other half.
     dx, dy = dx * cos - dy * sin, dx * sin + dy * cos
     x, y = x + dx * step, y + dy * step
     dx, dy = dx * cos - dy * sin, dx * sin + dy * cos
-    if is_deadly(outlook, state, x, y, beat * Steering.BEAT, params) then
+    if beat == turning then
+      cos, sin = 1, 0
+    end
+
+    if math.min(x, y, state.width - x, state.height - y) < margin then
       return beat - 1
+    end
+    for _, other in ipairs(nearby) do
+      if Danger.kills(state, seat, other, x, y, margin, outlook.foresight and beat * BEAT or 0, params) then
+        return beat - 1
+      end
     end
   end
   return outlook.beats

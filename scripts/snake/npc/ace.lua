@@ -5,7 +5,7 @@ local Food = require("food")
 local Steering = require("steering")
 
 -- The swerves that it considers: a turn, held for so many beats.
-local SWERVES = { 1, 2, 4, 6, 9, 13 }
+local SWERVES = { 1, 2, 3, 5, 7, 9 }
 
 local function is_contested(state, snake, piece, distance)
   for _, rival in ipairs(state.players) do
@@ -40,15 +40,15 @@ local function choose_ambush(state, snake, params)
 end
 
 -- The wanted turn if it is safe, or else the gentlest swerve that is, or else the one that lasts longest.
-local function safest_turn(outlook, state, turn, beats, params)
-  local safest = Steering.safe_beats(outlook, state, turn, beats, params)
-  local side = turn ~= 0 and turn or outlook.last_side
+local function safest_turn(outlook, state, turn, beats, match)
+  local safest = Steering.safe_beats(outlook, state, turn, beats, match)
+  local side = turn ~= 0 and turn or 1
   for _, turning in ipairs(SWERVES) do
     for flip = 1, -1, -2 do
       if safest == outlook.beats then
         return turn
       end
-      local safe = Steering.safe_beats(outlook, state, side * flip, turning, params)
+      local safe = Steering.safe_beats(outlook, state, side * flip, turning, match)
       if safe > safest then
         turn, safest = side * flip, safe
       end
@@ -58,7 +58,7 @@ local function safest_turn(outlook, state, turn, beats, params)
 end
 
 return function(seat, match)
-  local outlook = { beats = 12, margin = 2, foresight = true, last_side = 1 }
+  local outlook = { seat = seat, beats = 9, margin = 2, foresight = true }
 
   return function(state)
     local snake, params = state.players[seat], match.params
@@ -68,8 +68,6 @@ return function(seat, match)
 
     local goal = choose_ambush(state, snake, params) or choose_meal(state, snake, params)
     local turn, beats = Steering.toward(snake, goal or Steering.middle(state), params)
-    outlook.snake = snake
-    Steering.look(outlook, state, params)
-    return Steering.hold(safest_turn(outlook, state, turn, beats, params), match)
+    return Steering.hold(safest_turn(outlook, state, turn, beats, match), match)
   end
 end

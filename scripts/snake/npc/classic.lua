@@ -3,32 +3,44 @@
 local Food = require("food")
 local Steering = require("steering")
 
+-- It keeps to a piece of food until it has eaten something, or for this many ticks.
+local ATTENTION = 30
+
+local function choose_meal(state, snake, params)
+  return Food.cheapest(state.food, snake.x, snake.y, function(piece, distance)
+    return Steering.journey(state, snake, piece, distance, params)
+  end)
+end
+
+local function safest_turn(outlook, state, turn, beats, match)
+  local safest = Steering.safe_beats(outlook, state, turn, beats, match)
+  for swerve = -1, 1 do
+    if safest == outlook.beats then
+      break
+    end
+    local safe = Steering.safe_beats(outlook, state, swerve, outlook.beats, match)
+    if safe > safest then
+      turn, safest = swerve, safe
+    end
+  end
+  return turn
+end
+
 return function(seat, match)
-  local outlook = { beats = 4, margin = 2, foresight = false }
+  local outlook = { seat = seat, beats = 3, margin = 2, foresight = false }
+  local meal, chosen_at, length_then = nil, 0, 0
 
   return function(state)
-    local snake, params = state.players[seat], match.params
+    local snake = state.players[seat]
     if not snake.alive then
       return Steering.hold(0, match)
     end
 
-    local meal = Food.cheapest(state.food, snake.x, snake.y, function(piece, distance)
-      return Steering.journey(state, snake, piece, distance, params)
-    end)
-    local turn, beats = Steering.toward(snake, meal or Steering.middle(state), params)
-
-    outlook.snake = snake
-    Steering.look(outlook, state, params)
-    local safest = Steering.safe_beats(outlook, state, turn, beats, params)
-    for swerve = -1, 1 do
-      if safest == outlook.beats then
-        break
-      end
-      local safe = Steering.safe_beats(outlook, state, swerve, outlook.beats, params)
-      if safe > safest then
-        turn, safest = swerve, safe
-      end
+    if snake.length ~= length_then or match.tick >= chosen_at + ATTENTION then
+      meal = choose_meal(state, snake, match.params) or Steering.middle(state)
+      chosen_at, length_then = match.tick, snake.length
     end
-    return Steering.hold(turn, match)
+    local turn, beats = Steering.toward(snake, meal, match.params)
+    return Steering.hold(safest_turn(outlook, state, turn, beats, match), match)
   end
 end

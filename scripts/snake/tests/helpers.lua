@@ -2,7 +2,6 @@
 
 local Body = require("body")
 local Food = require("food")
-local Snake = require("snake")
 
 local Helpers = {}
 
@@ -22,11 +21,15 @@ end
 ---@return Snake
 function Helpers.lay(t, seat, x, y, angle, length)
   local snake, speed = t.state.players[seat], t.match.params.speed
-  Snake.face(snake, angle)
+  snake.dx, snake.dy = math.cos(angle), math.sin(angle)
   snake.x, snake.y = x - snake.dx * speed * length, y - snake.dy * speed * length
   snake.body, snake.length, snake.safe_until = Body.new(), length, 0
   for _ = 1, length do
-    Snake.advance(snake, speed)
+    snake.x, snake.y = snake.x + snake.dx * speed, snake.y + snake.dy * speed
+    Body.push(snake.body, snake.x, snake.y, speed, length)
+  end
+  for _, other in ipairs(t.state.players) do
+    other.watched_until = 0
   end
   return snake
 end

@@ -18,8 +18,9 @@ test("a snake moves at a constant speed in any direction, turning or not", duel(
   for tick = 1, 20 do
     local x, y = snake.x, snake.y
     t.step()
-    expect(snake.x - x).near(2 * math.cos(snake.angle), 1e-9)
-    expect(snake.y - y).near(2 * math.sin(snake.angle), 1e-9)
+    local angle = 0.7 + 0.1 * math.max(0, tick - 10)
+    expect(snake.x - x).near(2 * math.cos(angle), 1e-9)
+    expect(snake.y - y).near(2 * math.sin(angle), 1e-9)
     if tick == 10 then
       t.hold(1, "right")
     end
@@ -31,13 +32,13 @@ test("Left and Right turn 0.1 rad a tick, and cancel each other", duel(), functi
   lay(t, 2, 900, 700, 0, 60)
   t.hold(1, "right")
   t.step(5)
-  expect(snake.angle).near(2.5, 1e-9)
+  expect(math.atan2(snake.dy, snake.dx)).near(2.5, 1e-9)
   t.hold(1, "left")
   t.step(8)
-  expect(snake.angle).near(1.7, 1e-9)
+  expect(math.atan2(snake.dy, snake.dx)).near(1.7, 1e-9)
   t.hold(1, "left", "right")
   t.step(3)
-  expect(snake.angle).near(1.7, 1e-9)
+  expect(math.atan2(snake.dy, snake.dx)).near(1.7, 1e-9)
 end)
 
 test("the body is the head's most recent positions, one a tick, as many as its length", duel(), function(t)
