@@ -96,15 +96,4 @@ function Bombs.burn_players(state, match)
   end
 end
 
----What a seat's last holder left behind scores for nobody.
-function Bombs.disown(state, seat)
-  for _, list in ipairs({ state.bombs, state.blasts }) do
-    for _, item in ipairs(list) do
-      if item.seat == seat then
-        item.seat = nil
-      end
-    end
-  end
-end
-
 return Bombs

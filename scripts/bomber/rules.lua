@@ -66,7 +66,8 @@ function Game.join(state, seat, match)
   state.players[seat] = {}
   Lives.start(state.players[seat], match)
   Players.place(state, seat, match)
-  Bombs.disown(state, seat)
+  Lives.disown(state.bombs, seat)
+  Lives.disown(state.blasts, seat)
 end
 
 function Game.tick(state, match)

@@ -66,4 +66,14 @@ function Lives.respawn(state, match, place)
   end
 end
 
+---Takes a seat's mark off what its last holder left on the field, such as bombs, so that it scores for nobody.
+---@param things { seat: integer? }[]
+function Lives.disown(things, seat)
+  for _, thing in ipairs(things) do
+    if thing.seat == seat then
+      thing.seat = nil
+    end
+  end
+end
+
 return Lives

@@ -3,6 +3,7 @@
 -- It keeps its fields in the table of whatever moves, and reads the parameter `speed` for players.
 
 local Grid = require("lib.grid")
+local List = require("lib.list")
 
 local Walker = {}
 
@@ -86,6 +87,18 @@ end
 ---@return integer
 function Walker.ticks_a_cell(match)
   return math.ceil(CELL / match.params.speed)
+end
+
+---For an NPC: one of some directions at random, but back only if there is no other. The list is used up.
+---@param walker Walker
+---@param directions Direction[]
+---@return Direction?
+function Walker.onward(walker, directions)
+  local back = Grid.OPPOSITE[walker.facing]
+  if directions[2] and table.find(directions, back) then
+    List.remove(directions, back)
+  end
+  return List.pick(directions)
 end
 
 local HOLD = { up = { up = true }, down = { down = true }, left = { left = true }, right = { right = true } }

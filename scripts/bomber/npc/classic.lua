@@ -73,11 +73,6 @@ return function(seat, match)
         return escape, true
       end
     end
-
-    local back = candidates[2] and table.find(candidates, Grid.OPPOSITE[player.facing])
-    if back then
-      table.remove(candidates, back)
-    end
-    return List.pick(candidates)
+    return Walker.onward(player, candidates)
   end)
 end

@@ -1,0 +1,7 @@
+-- Picks sheltered places, lines up as many holes as its prey takes, and races for any enemy that can be finished off.
+
+local trapper = require("trapper")
+
+return function(seat, match)
+  return trapper(seat, match, { holes = 3, ideas = 80, greed = 15, range = 30, dawdling = 0 })
+end

@@ -1,0 +1,7 @@
+-- Digs at one of the first places that it thinks of, takes its time, and never lines up more than two holes.
+
+local trapper = require("trapper")
+
+return function(seat, match)
+  return trapper(seat, match, { holes = 2, ideas = 5, greed = 0, range = 8, dawdling = 0.2 })
+end

@@ -1,0 +1,161 @@
+-- The mind of both NPCs: finish off a trapped enemy, or else work on a trap and wait by it, or else keep out of harm's
+-- way. They differ in skill.
+
+local Enemies = require("enemies")
+local Holes = require("holes")
+local Map = require("map")
+local Tower = require("tower")
+local Traps = require("traps")
+
+---@class Skill
+---@field holes integer The most that it lines up.
+---@field ideas integer Traps that it compares before it picks one.
+---@field greed number Steps of extra work that each more hole is worth to it.
+---@field range integer Steps that it will run to fill a hole.
+---@field dawdling number Chance that it does nothing for a moment, when it is safe.
+
+local PATIENCE = 7 -- seconds that it waits by a trap
+local SIDES = { -1, 1 }
+
+---@param skill Skill
+return function(seat, match, skill)
+  local state, me, here
+  local map, stage, explored
+  local trap, failed, give_up_at
+
+  -- Most of its time is spent on the spot, so routes are only worked out when one is needed.
+  local function routes()
+    if not explored then
+      Map.explore(map, match, me)
+      explored = true
+    end
+    return map
+  end
+
+  local function steps_to(spot)
+    return spot == here and 0 or routes().steps[spot]
+  end
+
+  local function go_to(spot)
+    return Map.direction(here, routes().first[spot])
+  end
+
+  local function is_safe_for(ticks)
+    return Map.grace(map, match, me, here) > ticks
+  end
+
+  -- The nearest of the given sides of a cell that it can get to.
+  local function approach(floor, x, sides)
+    local best, least = nil, math.huge
+    for _, side in ipairs(sides) do
+      local spot = Traps.stand(match.params, floor, x, side)
+      local steps = map.links[spot] and steps_to(spot)
+      if steps and steps < least then
+        best, least = spot, steps
+      end
+    end
+    return best, least
+  end
+
+  -- Goes to a spot, turns to the cell at `x`, and uses a tool. Turning is a step, so it comes from one step farther out.
+  local function work(spot, x, tool)
+    if spot ~= here then
+      return go_to(spot)
+    elseif (x - me.x) * me.facing < 0 then
+      return x < me.x and "left" or "right", 1
+    end
+    return tool
+  end
+
+  local function finish_off()
+    local params = match.params
+    for _, hole in ipairs(state.holes) do
+      local enemy = hole.occupied and hole.secure and Enemies.in_hole(state, hole)
+      if enemy then
+        local fatal = Traps.drop_from(state, params, hole) >= Enemies.fatal_fall(params, enemy)
+        local spot, steps = approach(hole.floor, hole.x, SIDES)
+        local last_fill = match.tick + steps * Tower.HALF / params.speed + (hole.depth - 1) * params.dig_time
+        if steps <= (fatal and skill.range or 0) and last_fill < enemy.escapes_at then
+          return work(spot, hole.x, "fill")
+        end
+      end
+    end
+    return nil
+  end
+
+  local function set_trap()
+    local params = match.params
+    if trap and (match.tick >= give_up_at or Traps.next_floor(state, params, trap) == false) then
+      trap, failed = nil, trap
+    end
+    if not trap then
+      trap = Traps.choose(state, params, routes(), skill, failed)
+      give_up_at = match.tick + 2 * PATIENCE * match.tick_rate
+    end
+    if not trap then
+      return nil
+    end
+    local floor = Traps.next_floor(state, params, trap)
+    local spot = approach(floor or trap.floor, trap.x, (floor or trap.floor) == trap.floor and { trap.side } or SIDES)
+    if not spot then
+      give_up_at = give_up_at - match.tick_rate
+      return nil
+    elseif floor and spot == here then
+      give_up_at = match.tick + (floor == trap.floor and 1 or 2) * PATIENCE * match.tick_rate
+    elseif spot == here then
+      give_up_at = math.min(give_up_at, match.tick + PATIENCE * match.tick_rate)
+    end
+    return work(spot, trap.x, floor and "dig" or "wait")
+  end
+
+  -- Heads for the spot farthest from the enemies. Walled in by a half-dug hole, it digs its way out.
+  local function retreat()
+    local best, best_value = here, -math.huge
+    for _, spot in ipairs(routes().reached) do
+      local value = math.min(map.threat[spot], 12) - 0.1 * map.steps[spot]
+      if value > best_value then
+        best, best_value = spot, value
+      end
+    end
+    if best ~= here then
+      return go_to(best)
+    end
+    local hole = Holes.near(state, me.floor, me.x, Tower.CELL)
+    if hole and not hole.occupied and not Holes.is_finished(match.params, hole) then
+      return work(here, hole.x, "fill")
+    end
+    return nil
+  end
+
+  local function decide()
+    if stage ~= state.stage then
+      map, stage, trap = Map.new(state, match.params), state.stage, nil
+    end
+    here, explored = Map.spot(me.x, me.y), false
+    Map.survey(map, state, match)
+    if is_safe_for(match.tick_rate) and math.random() < skill.dawdling then
+      return "wait"
+    end
+    local button, ticks = finish_off()
+    if not button then
+      button, ticks = set_trap()
+    end
+    local stays = button == "dig" or button == "fill" or button == "wait" or ticks
+    if not button or (stays and not is_safe_for(match.params.dig_time + 2)) then
+      return retreat()
+    end
+    return button, ticks
+  end
+
+  return function(new_state)
+    state, me = new_state, new_state.players[seat]
+    local beat = Tower.HALF / match.params.speed
+    local rest = beat - match.tick % beat
+    local is_ready = me.alive and not me.fall and match.tick + 1 >= me.busy_until
+    if not is_ready or not state.enemies[1] then
+      return nil, rest
+    end
+    local button, ticks = decide()
+    return button and button ~= "wait" and { [button] = true } or nil, ticks or rest
+  end
+end

@@ -1,0 +1,142 @@
+-- Guesses where each rival will step next, fires when the odds are good, and heads for blocks that have rivals behind
+-- them, keeping out of their line of fire.
+
+local Grid = require("lib.grid")
+local Ice = require("ice")
+local Lanes = require("lanes")
+local Lives = require("lib.lives")
+local Walker = require("lib.walker")
+
+local WORTH_A_SHOT = 0.45 -- rivals that it expects to hit
+local POINT_BLANK = 2 -- cells within which nobody can dodge
+local HORIZON = 6 -- steps that it plans ahead
+local STEP_DISCOUNT = 0.7 -- a chance is worth this much less for each step to it
+local EXPOSED = 0.4 -- what a step into a line of fire costs
+
+return function(seat, match)
+  local grid = Grid.of(match.params.size)
+  local search = Grid.searcher(grid)
+  local visited_at = table.create(grid.count, -math.huge)
+  -- By cell: rivals there now, rivals expected after their next move, how good it is to stand there, and if it is unsafe.
+  local here, soon, promise, exposed = {}, {}, {}, {}
+  local state
+
+  local function add(map, cell, amount)
+    map[cell] = (map[cell] or 0) + amount
+  end
+
+  -- Behind the first block in each direction from a target is a place to shoot at it from.
+  local function mark_stands(target, odds)
+    for _, direction in ipairs(Grid.DIRECTIONS) do
+      local ahead = grid.next[direction]
+      local block = ahead[target]
+      while Ice.is_open(state, block) do
+        block = ahead[block]
+      end
+      if block and Ice.is_open(state, ahead[block]) then
+        add(promise, ahead[block], odds)
+      end
+    end
+  end
+
+  -- A rival is expected to take any open way but back.
+  local function study(rival)
+    local ways = {}
+    for _, direction in ipairs(Grid.DIRECTIONS) do
+      local cell = grid.next[direction][rival.cell]
+      if Ice.is_open(state, cell) and direction ~= Grid.OPPOSITE[rival.facing] then
+        table.insert(ways, cell)
+      end
+    end
+    ways[1] = ways[1] or rival.cell
+    add(here, rival.cell, 1)
+    for _, cell in ipairs(ways) do
+      add(soon, cell, 1 / #ways)
+      mark_stands(cell, 1 / #ways)
+    end
+  end
+
+  local function expose(cell)
+    exposed[cell] = true
+  end
+
+  local function survey()
+    here, soon, promise, exposed = {}, {}, {}, {}
+    for other, rival in ipairs(state.players) do
+      if other ~= seat and rival.alive then
+        if not Lives.is_invincible(rival, match) then
+          study(rival)
+        end
+        for _, direction in ipairs(Grid.DIRECTIONS) do
+          Lanes.each(state, grid, rival.cell, direction, expose)
+        end
+      end
+    end
+  end
+
+  local function best_shot(me)
+    local best, best_odds = nil, WORTH_A_SHOT
+    for _, direction in ipairs(Grid.DIRECTIONS) do
+      local certain, likely = 0, 0
+      Lanes.each(state, grid, me.cell, direction, function(cell, distance)
+        certain = certain + (distance <= POINT_BLANK and here[cell] or 0)
+        likely = likely + (soon[cell] or 0)
+      end)
+      if math.max(certain, likely) > best_odds then
+        best, best_odds = direction, math.max(certain, likely)
+      end
+    end
+    return best
+  end
+
+  -- The first step towards the most promising cell. With no promise anywhere, it goes where it has not been lately.
+  local function best_step(me)
+    local best, best_value = nil, -math.huge
+    local function is_open(cell, steps)
+      return steps <= HORIZON and not state.ice[cell]
+    end
+    search(me.cell, is_open, function(cell, steps, first)
+      local staleness = math.min(match.tick - visited_at[cell], 240) / 240
+      local value = (promise[cell] or 0) * STEP_DISCOUNT ^ steps + 0.05 * staleness + 0.01 * math.random()
+      if exposed[grid.next[first][me.cell]] then
+        value = value - EXPOSED
+      end
+      if first == Grid.OPPOSITE[me.facing] then
+        value = value - 0.05
+      end
+      if value > best_value then
+        best, best_value = first, value
+      end
+    end)
+    return best, best_value
+  end
+
+  -- A block beside it, by preference the one ahead.
+  local function way_through(me)
+    local found = nil
+    for _, direction in ipairs(Grid.DIRECTIONS) do
+      local cell = grid.next[direction][me.cell]
+      if cell and state.ice[cell] and (not found or direction == me.facing) then
+        found = direction
+      end
+    end
+    return found
+  end
+
+  return Walker.npc(seat, match, function(new_state, me)
+    state = new_state
+    visited_at[me.cell] = match.tick
+    survey()
+    local shot = best_shot(me)
+    if shot then
+      return shot, true
+    end
+    -- With nowhere worth going, it is shut in or pacing, and makes a way out.
+    local step, value = best_step(me)
+    local block = value < 0.03 and way_through(me)
+    if block then
+      return block, true
+    end
+    return step
+  end)
+end
