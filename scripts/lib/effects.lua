@@ -7,7 +7,8 @@ local ABOVE_ALL = 9
 ---Throws particles from where an event happened.
 ---@param particles table What `scene.particles` takes, but for the place.
 function Effects.burst(scene, event, particles)
-  particles.x, particles.y, particles.layer = event.x, event.y, ABOVE_ALL
+  particles.x, particles.y, particles.z = event.x, event.y, event.z
+  particles.layer = not event.z and ABOVE_ALL or nil -- in 3D, depth decides
   scene.particles(particles)
 end
 

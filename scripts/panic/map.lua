@@ -120,7 +120,9 @@ function Map.explore(map, match, player)
         end
         local stopped = ahead and not Holes.is_open(params, ahead)
         local escapes = from == start and map.threat[spot] > map.threat[from]
-        local safe = map.threat[spot] == FAR or escapes or Map.grace(map, match, player, spot) > (steps[from] + 1) * pace
+        local safe = map.threat[spot] == FAR
+          or escapes
+          or Map.grace(map, match, player, spot) > (steps[from] + 1) * pace
         if safe and not stopped and not steps[spot] then
           count = count + 1
           queue[count], steps[spot], first[spot] = spot, steps[from] + 1, first[from] or link

@@ -40,8 +40,12 @@ function TOOLS.fill(state, match, floor, x, seat)
   return hole
 end
 
-local function use(state, match, seat, tool)
-  local player = state.players[seat]
+local function use(state, match, seat)
+  local player, input = state.players[seat], match.seats[seat].input
+  local tool = input.fill and "fill" or "dig"
+  if input.left ~= input.right then
+    player.facing = input.left and -1 or 1
+  end
   player.x = Tower.nearest_half_cell(player.x)
   local hole = TOOLS[tool](state, match, player.floor, player.x + player.facing * Tower.CELL, seat)
   if hole then
@@ -51,7 +55,7 @@ local function use(state, match, seat, tool)
 end
 
 ---Both tools work on the cell in front of a player who stands on a floor, and who first snaps to the nearest half cell.
----When several work in one tick, chance says who goes first.
+---A direction held with the button turns them on the spot. Chance orders those who work in one tick.
 function Spade.work(state, match)
   local workers = nil
   for seat, player in ipairs(state.players) do
@@ -63,7 +67,7 @@ function Spade.work(state, match)
   end
   if workers then
     for _, seat in ipairs(List.shuffle(workers)) do
-      use(state, match, seat, match.seats[seat].input.fill and "fill" or "dig")
+      use(state, match, seat)
     end
   end
 end

@@ -16,6 +16,7 @@ local Traps = require("traps")
 
 local PATIENCE = 7 -- seconds that it waits by a trap
 local SIDES = { -1, 1 }
+local WAIT = {}
 
 ---@param skill Skill
 return function(seat, match, skill)
@@ -37,7 +38,7 @@ return function(seat, match, skill)
   end
 
   local function go_to(spot)
-    return Map.direction(here, routes().first[spot])
+    return { [Map.direction(here, routes().first[spot])] = true }
   end
 
   local function is_safe_for(ticks)
@@ -57,14 +58,12 @@ return function(seat, match, skill)
     return best, least
   end
 
-  -- Goes to a spot, turns to the cell at `x`, and uses a tool. Turning is a step, so it comes from one step farther out.
+  -- Goes to a spot, and there uses a tool, if any, on the cell at `x`.
   local function work(spot, x, tool)
     if spot ~= here then
       return go_to(spot)
-    elseif (x - me.x) * me.facing < 0 then
-      return x < me.x and "left" or "right", 1
     end
-    return tool
+    return tool and { [tool] = true, [x < me.x and "left" or "right"] = true } or WAIT
   end
 
   local function finish_off()
@@ -105,7 +104,7 @@ return function(seat, match, skill)
     elseif spot == here then
       give_up_at = math.min(give_up_at, match.tick + PATIENCE * match.tick_rate)
     end
-    return work(spot, trap.x, floor and "dig" or "wait")
+    return work(spot, trap.x, floor and "dig")
   end
 
   -- Heads for the spot farthest from the enemies. Walled in by a half-dug hole, it digs its way out.
@@ -134,17 +133,14 @@ return function(seat, match, skill)
     here, explored = Map.spot(me.x, me.y), false
     Map.survey(map, state, match)
     if is_safe_for(match.tick_rate) and math.random() < skill.dawdling then
-      return "wait"
+      return WAIT
     end
-    local button, ticks = finish_off()
-    if not button then
-      button, ticks = set_trap()
-    end
-    local stays = button == "dig" or button == "fill" or button == "wait" or ticks
-    if not button or (stays and not is_safe_for(match.params.dig_time + 2)) then
+    local buttons = finish_off() or set_trap()
+    local stays = buttons and (buttons == WAIT or buttons.dig or buttons.fill)
+    if not buttons or (stays and not is_safe_for(match.params.dig_time + 2)) then
       return retreat()
     end
-    return button, ticks
+    return buttons
   end
 
   return function(new_state)
@@ -155,7 +151,8 @@ return function(seat, match, skill)
     if not is_ready or not state.enemies[1] then
       return nil, rest
     end
-    local button, ticks = decide()
-    return button and button ~= "wait" and { [button] = true } or nil, ticks or rest
+    local buttons = decide()
+    local uses_tool = buttons and (buttons.dig or buttons.fill)
+    return buttons, uses_tool and math.min(rest, match.params.dig_time) or rest
   end
 end

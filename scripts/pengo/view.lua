@@ -86,7 +86,11 @@ end
 local EFFECTS, burst = {}, Effects.burst
 
 function EFFECTS.shatter(scene, event, match)
-  burst(scene, event, { art = "shard", count = 9, speed = { 1, 4 }, ticks = match.params.spark_time, gravity = 0.25, radius = 5 })
+  burst(
+    scene,
+    event,
+    { art = "shard", count = 9, speed = { 1, 4 }, ticks = match.params.spark_time, gravity = 0.25, radius = 5 }
+  )
 end
 
 function EFFECTS.thud(scene, event)
@@ -96,7 +100,11 @@ end
 function EFFECTS.knockout(scene, event, match)
   local params = match.params
   local speed = { math.min(params.spark_speed_min, params.spark_speed_max), params.spark_speed_max }
-  burst(scene, event, { count = params.sparks, speed = speed, ticks = params.spark_time, radius = 3, seat = event.target })
+  burst(
+    scene,
+    event,
+    { count = params.sparks, speed = speed, ticks = params.spark_time, radius = 3, seat = event.target }
+  )
   scene.shake({ strength = 2 * event.count, ticks = 6 })
 end
 EFFECTS.combo = EFFECTS.knockout
