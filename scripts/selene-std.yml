@@ -12,6 +12,8 @@ globals:
     args: [{ type: number }]
   math.sign:
     args: [{ type: number }]
+  table.clear:
+    args: [{ type: table }]
   table.clone:
     args: [{ type: table }]
   table.create:

@@ -1,0 +1,113 @@
+-- For rule tests: the ones that hold in every game whose players use lib.lives and are drawn by lib.figures.
+
+local Checks = {}
+
+---@class Expectations
+---@field lives integer
+---@field respawn_delay integer
+---@field invincibility integer
+---@field attack fun(t: table, seat: integer) Arranges for a seat's player to be hit in the next tick.
+
+local function figure_of(t, seat)
+  for _, sprite in ipairs(t.drawn("sprite")) do
+    if sprite.figure and sprite.seat == seat then
+      return sprite
+    end
+  end
+  return nil
+end
+
+---Declares the tests of dropping in, losing lives and dropping out.
+---@param game Expectations
+function Checks.seats(game)
+  local function attack(t)
+    game.attack(t, 1)
+    t.step()
+    return not t.state.players[1].alive
+  end
+
+  local function kill(t)
+    t.state.players[1].safe_until = 0
+    expect(attack(t), "hit").is_true()
+  end
+
+  test("a hit player returns after the delay, blinking, and cannot be hit for a while", function(t)
+    kill(t)
+    expect(figure_of(t, 1).hidden).is_true()
+    expect(t.step_until(function()
+      return t.state.players[1].alive
+    end)).equals(game.respawn_delay)
+    t.step(game.invincibility - 2)
+    expect(attack(t), "hit in the last safe tick").is_false()
+    expect(figure_of(t, 1).blink).is_true()
+    expect(attack(t), "hit in the next").is_true()
+  end)
+
+  test("a person who runs out of lives hands the seat to an NPC", function(t)
+    for lost = 1, game.lives do
+      expect(t.match.seats[1].human).is_true()
+      kill(t)
+      expect(t.state.players[1].lives).equals(game.lives - lost)
+      t.step(game.respawn_delay + 1)
+    end
+    expect(t.match.seats[1].human).is_false()
+    expect(t.state.players[1].alive).is_true()
+  end)
+
+  test("an NPC never runs out of lives", { params = { lives = 1 }, npcs = { "classic" } }, function(t)
+    for _ = 1, 3 do
+      kill(t)
+      t.step(game.respawn_delay)
+      expect(t.state.players[1].alive).is_true()
+    end
+  end)
+
+  test("a newcomer starts afresh, named, announced, blinking and safe", { npcs = { "ace" } }, function(t)
+    t.step_until(function()
+      return t.match.seats[1].score > 0
+    end)
+    local lines = #t.results()
+    t.join(1)
+    t.step()
+    expect({ t.match.seats[1].score, t.state.players[1].lives }).equals({ 0, game.lives })
+    expect(#t.results(), "lines of results").equals(lines + 1)
+    local joins = t.events("join")
+    expect({ joins[#joins].seat, joins[#joins].tick }).equals({ 1, t.match.tick })
+    expect(figure_of(t, 1).blink).is_true()
+    expect(attack(t), "hit").is_false()
+  end)
+
+  test("an NPC takes over from a person who leaves", function(t)
+    t.leave(1)
+    t.step()
+    local player = t.state.players[1]
+    local x, y = player.x, player.y
+    t.step_until(function()
+      return player.x ~= x or player.y ~= y
+    end, 3 * t.match.tick_rate)
+  end)
+
+  test("a match lasts 3 minutes", function(t)
+    expect(t.match.params.duration).equals(180)
+    t.set("duration", 2)
+    expect(t.step_until(t.finished)).equals(2 * t.match.tick_rate)
+  end)
+end
+
+---Plays on, and fails if a living player stays within one cell's length of a place for 10 s.
+function Checks.nobody_is_stuck(t, seconds)
+  local anchors, rate = {}, t.match.tick_rate
+  for _ = 1, seconds * rate / 4 do
+    t.step(4)
+    for seat, player in ipairs(t.state.players) do
+      local anchor = anchors[seat]
+      if not anchor or not player.alive or math.abs(player.x - anchor.x) + math.abs(player.y - anchor.y) >= 32 then
+        anchors[seat] = { x = player.x, y = player.y, since = t.match.tick }
+      elseif t.match.tick - anchor.since >= 10 * rate then
+        error("seat " .. seat .. " is stuck at " .. player.x .. ", " .. player.y .. " since tick " .. anchor.since)
+      end
+    end
+  end
+end
+
+return Checks

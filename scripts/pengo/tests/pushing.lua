@@ -1,0 +1,96 @@
+local Helpers = require("tests.helpers")
+
+local CALM, arrange, blocks, push, stand = Helpers.CALM, Helpers.arrange, Helpers.blocks, Helpers.push, Helpers.stand
+
+test("a pushed block slides at 16 px a tick, up to the next block", CALM, function(t)
+  arrange(t, { { 2, 3 }, { 9, 3 } })
+  stand(t, 1, 1, 3)
+  push(t, 1)
+  t.step(2)
+  expect(t.state.sliders[1].x).equals(80 + 3 * 16)
+  t.step(20)
+  expect(blocks(t)).equals({ { 8, 3 }, { 9, 3 } })
+end)
+
+test("a sliding block stops at the edge", CALM, function(t)
+  arrange(t, { { 2, 3 } })
+  stand(t, 1, 2, 4, "up")
+  push(t, 1)
+  t.step(20)
+  expect(blocks(t)).equals({ { 2, 0 } })
+end)
+
+test("a block with the edge or another block behind it breaks", CALM, function(t)
+  arrange(t, { { 14, 1 }, { 2, 3 }, { 3, 3 } })
+  stand(t, 1, 13, 1)
+  stand(t, 2, 1, 3)
+  push(t, 1, 2)
+  expect({ blocks(t), #t.state.sliders }).equals({ { { 3, 3 } }, 0 })
+end)
+
+test("a push tapped in mid-move happens on arrival", CALM, function(t)
+  arrange(t, { { 3, 3 } })
+  stand(t, 1, 1, 3)
+  t.hold(1, "right")
+  t.step(3)
+  push(t, 1)
+  t.step(5)
+  expect(#t.state.sliders).equals(1)
+end)
+
+test("a sliding block knocks out the rivals in its way, for 1000, 2000, 4000", CALM, function(t)
+  arrange(t, { { 2, 3 } })
+  for seat, place in ipairs({ { 1, 3 }, { 3, 3 }, { 8, 3 }, { 14, 3 }, { 6, 4 } }) do
+    stand(t, seat, place[1], place[2])
+  end
+  push(t, 1)
+  t.step(30)
+  for seat, alive in ipairs({ true, false, false, false, true }) do
+    expect(t.state.players[seat].alive, "seat " .. seat).equals(alive)
+  end
+  expect(t.match.seats[1].score).equals(7000)
+end)
+
+test("a block that comes to rest on an invincible player breaks", CALM, function(t)
+  arrange(t, { { 12, 3 } })
+  stand(t, 1, 11, 3)
+  stand(t, 2, 14, 3)
+  t.state.players[2].safe_until = 100
+  push(t, 1)
+  t.step(10)
+  expect({ t.state.players[2].alive, blocks(t) }).equals({ true, {} })
+end)
+
+test("no seat wins a tie: a block that two push at once breaks", CALM, function(t)
+  arrange(t, { { 5, 5 } })
+  stand(t, 1, 4, 5)
+  stand(t, 2, 6, 5, "left")
+  push(t, 1, 2)
+  expect({ blocks(t), #t.state.sliders }).equals({ {}, 0 })
+end)
+
+test("no seat wins a tie: two blocks that want one cell both stop short of it", CALM, function(t)
+  arrange(t, { { 5, 2 }, { 2, 5 } })
+  stand(t, 1, 1, 5)
+  stand(t, 2, 5, 1, "down")
+  push(t, 1, 2)
+  t.step(20)
+  expect(blocks(t)).equals({ { 5, 4 }, { 4, 5 } })
+end)
+
+test("a knock-out throws 24 sparks all round at 8 to 15 px a tick, for 12 ticks", CALM, function(t)
+  arrange(t, { { 2, 3 } })
+  stand(t, 1, 1, 3)
+  stand(t, 2, 3, 3)
+  push(t, 1)
+  local sparks = t.drawn("particles")[1]
+  expect({ sparks.count, sparks.speed, sparks.ticks }).equals({ 24, { 8, 15 }, 12 })
+  expect(sparks.spread or sparks.drag or sparks.gravity).is_false()
+end)
+
+test("broken ice vanishes after 12 ticks", CALM, function(t)
+  arrange(t, { { 14, 1 } })
+  stand(t, 1, 13, 1)
+  push(t, 1)
+  expect(t.drawn("particles")[1].ticks).equals(12)
+end)
