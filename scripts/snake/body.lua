@@ -8,13 +8,14 @@ local Body = {}
 ---@class Body
 ---@field xs number[]
 ---@field ys number[]
----@field size integer How many points it has.
+---@field ring integer The length of `xs` and `ys`.
+---@field size integer How many of those points are the body.
 ---@field head integer The index of the newest point. Older ones come before it, and wrap round to the end.
 ---@field stride number No two neighbouring points are further apart than this.
 
 ---@return Body
 function Body.new()
-  return { xs = {}, ys = {}, size = 0, head = 0, stride = 0 }
+  return { xs = { 0 }, ys = { 0 }, ring = 1, size = 0, head = 0, stride = 0 }
 end
 
 ---Adds a new head, and drops the oldest point if there are already `length` of them.
@@ -24,16 +25,17 @@ end
 ---@param stride number How far the head has moved.
 ---@param length number
 function Body.push(body, x, y, stride, length)
-  local head = body.head + 1
   if body.size < length then
-    table.insert(body.xs, head, x)
-    table.insert(body.ys, head, y)
+    if body.size == body.ring then
+      -- With a second copy after the first, every point is as far behind the head as it was.
+      table.move(body.xs, 1, body.ring, body.ring + 1)
+      table.move(body.ys, 1, body.ring, body.ring + 1)
+      body.ring = 2 * body.ring
+    end
     body.size = body.size + 1
-  else
-    head = head > body.size and 1 or head
-    body.xs[head], body.ys[head] = x, y
   end
-  body.head, body.stride = head, math.max(body.stride, stride)
+  local head = body.head < body.ring and body.head + 1 or 1
+  body.xs[head], body.ys[head], body.head, body.stride = x, y, head, math.max(body.stride, stride)
 end
 
 ---@param body Body
@@ -43,7 +45,7 @@ end
 local function point(body, age)
   local index = body.head - age
   if index < 1 then
-    index = index + body.size
+    index = index + body.ring
   end
   return body.xs[index], body.ys[index]
 end

@@ -1,7 +1,5 @@
 -- The food on the field. Its list is kept in order of x, so that a search looks only at a narrow strip.
 
-local List = require("lib.list")
-
 local Food = {}
 
 ---@class Piece
@@ -17,20 +15,17 @@ local COLORS = { "#ff9aa8", "#ffb68a", "#ffe38a", "#d2f58c", "#94f5b4", "#8cf0f0
 
 ---The index of the first piece that is not to the left of `x`: one past the end if they all are.
 ---@param food Piece[]
----@param count integer
 ---@param x number
+---@param index integer Where to start looking. Any will do, and a near one is quick.
 ---@return integer
-local function first_from(food, count, x)
-  local low, high = 1, count + 1
-  while low < high do
-    local middle = math.floor((low + high) / 2)
-    if food[middle].x < x then
-      low = middle + 1
-    else
-      high = middle
-    end
+local function first_from(food, x, index)
+  while index > 1 and (not food[index - 1] or food[index - 1].x >= x) do
+    index = index - 1
   end
-  return low
+  while food[index] and food[index].x < x do
+    index = index + 1
+  end
+  return index
 end
 
 ---Puts a piece of random size and colour at (x, y), or as near to it as the field allows.
@@ -44,7 +39,7 @@ function Food.add(state, x, y, params)
     radius = math.random(math.min(params.food_smallest, params.food_largest), params.food_largest),
     color = COLORS[math.random(#COLORS)],
   }
-  table.insert(state.food, first_from(state.food, #state.food, piece.x), piece)
+  table.insert(state.food, first_from(state.food, piece.x, 1 + math.floor(#state.food * piece.x / state.width)), piece)
   return piece
 end
 
@@ -54,34 +49,39 @@ end
 ---@param radius number A head's.
 ---@return { seat: integer, piece: Piece }[] bites
 function Food.take_touched(food, snakes, radius)
-  local bites, count, strip = {}, #food, radius + Food.LARGEST
+  local bites, strip = {}, radius + Food.LARGEST
   for seat, snake in ipairs(snakes) do
     local x, y = snake.x, snake.y
-    for index = snake.alive and first_from(food, count, x - strip) or count + 1, count do
-      local piece = food[index]
-      if piece.x > x + strip then
-        break
-      elseif (piece.x - x) ^ 2 + (piece.y - y) ^ 2 < (radius + piece.radius) ^ 2 then
-        table.insert(bites, { seat = seat, piece = piece })
+    local index = first_from(food, x - strip, snake.bookmark)
+    local piece = snake.alive and food[index]
+    snake.bookmark = index
+    while piece and piece.x < x + strip do
+      if (piece.x - x) ^ 2 + (piece.y - y) ^ 2 < (radius + piece.radius) ^ 2 then
+        table.insert(bites, { seat = seat, piece = piece, index = index })
       end
+      index = index + 1
+      piece = food[index]
     end
   end
-  for _, bite in ipairs(bites) do
-    if table.find(food, bite.piece) then
-      List.remove(food, bite.piece)
+
+  -- Each removal moves the later pieces down by one.
+  for count, bite in ipairs(bites) do
+    local index = table.find(food, bite.piece, math.max(1, bite.index - count))
+    if index then
+      table.remove(food, index)
     end
   end
   return bites
 end
 
----The piece that costs least to go to from (x, y).
+---The piece that costs least to go to from a snake's head.
 ---@param food Piece[]
----@param x number
----@param y number
+---@param snake Snake
 ---@param cost fun(piece: Piece, distance: number): number At least the distance; `math.huge` rules a piece out.
 ---@return Piece?
-function Food.cheapest(food, x, y, cost)
-  local start, best, best_cost = first_from(food, #food, x), nil, math.huge
+function Food.cheapest(food, snake, cost)
+  local x, y = snake.x, snake.y
+  local start, best, best_cost = first_from(food, x, snake.bookmark), nil, math.huge
   for direction = -1, 1, 2 do
     local index = direction > 0 and start or start - 1
     local piece = food[index]

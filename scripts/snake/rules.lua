@@ -136,7 +136,7 @@ end
 
 -- A new holder gets a new snake, and the last holder's is left behind as food.
 function Game.join(state, seat, match)
-  state.players[seat] = state.players[seat] or { body = Body.new() }
+  state.players[seat] = state.players[seat] or { body = Body.new(), bookmark = 1 }
   Lives.start(state.players[seat], match)
   Snake.hatch(state, seat, match)
 end

@@ -12,6 +12,7 @@ local Snake = {}
 ---@field dy number
 ---@field length number How many points its body grows to.
 ---@field body Body Empty once a dead snake has turned into food.
+---@field bookmark integer Its place in the list of food when it last looked.
 ---@field nearby integer[] The only seats whose bodies it can run into, up to the tick `watched_until`.
 ---@field watched_until integer
 

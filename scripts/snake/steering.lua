@@ -69,7 +69,7 @@ end
 ---@field seat integer
 ---@field beats integer How far it looks ahead.
 ---@field margin number How much room it wants to spare.
----@field foresight boolean Whether it allows for necks turning deadly on the way.
+---@field foresight boolean Whether it allows for rivals' necks turning deadly on the way.
 ---@field nearby integer[]? The only seats whose bodies it can meet on a course that starts by the tick `seen_until`.
 ---@field seen_until integer?
 
@@ -108,7 +108,8 @@ function Steering.safe_beats(outlook, state, turn, turning, match)
       return beat - 1
     end
     for _, other in ipairs(nearby) do
-      if Danger.kills(state, seat, other, x, y, margin, outlook.foresight and beat * BEAT or 0, params) then
+      local ticks = (outlook.foresight or other == seat) and beat * BEAT or 0
+      if Danger.kills(state, seat, other, x, y, margin, ticks, params) then
         return beat - 1
       end
     end

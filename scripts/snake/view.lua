@@ -74,7 +74,7 @@ local function draw_snake(scene, seat, snake, match)
     ys = body.ys,
     last = body.head,
     count = body.size,
-    ring = body.size,
+    ring = body.ring,
     thickness = 2 * radius,
     outline = "#060a14",
     shine = 0.45,

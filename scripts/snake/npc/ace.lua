@@ -18,7 +18,7 @@ local function is_contested(state, snake, piece, distance)
 end
 
 local function choose_meal(state, snake, params)
-  return Food.cheapest(state.food, snake.x, snake.y, function(piece, distance)
+  return Food.cheapest(state.food, snake, function(piece, distance)
     local journey = Steering.journey(state, snake, piece, distance, params) * (1 + 1 / piece.radius)
     return is_contested(state, snake, piece, distance) and 2 * journey or journey
   end)

@@ -7,7 +7,7 @@ local Steering = require("steering")
 local ATTENTION = 30
 
 local function choose_meal(state, snake, params)
-  return Food.cheapest(state.food, snake.x, snake.y, function(piece, distance)
+  return Food.cheapest(state.food, snake, function(piece, distance)
     return Steering.journey(state, snake, piece, distance, params)
   end)
 end
