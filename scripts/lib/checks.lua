@@ -1,4 +1,4 @@
--- For rule tests: the ones that hold in every game whose players use lib.lives and are drawn by lib.figures.
+-- For rule tests: the ones that hold in every game whose players use lib.lives.
 
 local Checks = {}
 
@@ -6,12 +6,13 @@ local Checks = {}
 ---@field lives integer
 ---@field respawn_delay integer
 ---@field invincibility integer
+---@field params table? Parameters to set in every test.
 ---@field attack fun(t: table, seat: integer) Arranges for a seat's player to be hit in the next tick.
 
 local function figure_of(t, seat)
-  for _, sprite in ipairs(t.drawn("sprite")) do
-    if sprite.figure and sprite.seat == seat then
-      return sprite
+  for _, node in ipairs(t.drawn()) do
+    if node.figure and node.seat == seat then
+      return node
     end
   end
   return nil
@@ -20,6 +21,12 @@ end
 ---Declares the tests of dropping in, losing lives and dropping out.
 ---@param game Expectations
 function Checks.seats(game)
+  local function options(npc, lives)
+    local params = table.clone(game.params or {})
+    params.lives = lives
+    return { params = params, npcs = { npc } }
+  end
+
   local function attack(t)
     game.attack(t, 1)
     t.step()
@@ -31,7 +38,7 @@ function Checks.seats(game)
     expect(attack(t), "hit").is_true()
   end
 
-  test("a hit player returns after the delay, blinking, and cannot be hit for a while", function(t)
+  test("a hit player returns after the delay, blinking, and cannot be hit for a while", options(), function(t)
     kill(t)
     expect(figure_of(t, 1).hidden).is_true()
     expect(t.step_until(function()
@@ -43,7 +50,7 @@ function Checks.seats(game)
     expect(attack(t), "hit in the next").is_true()
   end)
 
-  test("a person who runs out of lives hands the seat to an NPC", function(t)
+  test("a person who runs out of lives hands the seat to an NPC", options(), function(t)
     for lost = 1, game.lives do
       expect(t.match.seats[1].human).is_true()
       kill(t)
@@ -54,7 +61,7 @@ function Checks.seats(game)
     expect(t.state.players[1].alive).is_true()
   end)
 
-  test("an NPC never runs out of lives", { params = { lives = 1 }, npcs = { "classic" } }, function(t)
+  test("an NPC never runs out of lives", options("classic", 1), function(t)
     for _ = 1, 3 do
       kill(t)
       t.step(game.respawn_delay)
@@ -62,7 +69,7 @@ function Checks.seats(game)
     end
   end)
 
-  test("a newcomer starts afresh, named, announced, blinking and safe", { npcs = { "ace" } }, function(t)
+  test("a newcomer starts afresh, named, announced, blinking and safe", options("ace"), function(t)
     t.step_until(function()
       return t.match.seats[1].score > 0
     end)
@@ -77,7 +84,7 @@ function Checks.seats(game)
     expect(attack(t), "hit").is_false()
   end)
 
-  test("an NPC takes over from a person who leaves", function(t)
+  test("an NPC takes over from a person who leaves", options(), function(t)
     t.leave(1)
     t.step()
     local player = t.state.players[1]
@@ -87,7 +94,7 @@ function Checks.seats(game)
     end, 3 * t.match.tick_rate)
   end)
 
-  test("a match lasts 3 minutes", function(t)
+  test("a match lasts 3 minutes", options(), function(t)
     expect(t.match.params.duration).equals(180)
     t.set("duration", 2)
     expect(t.step_until(t.finished)).equals(2 * t.match.tick_rate)

@@ -105,7 +105,7 @@ local HOLD = { up = { up = true }, down = { down = true }, left = { left = true 
 
 ---Makes an NPC that decides once on each cell. All such NPCs think on the same ticks, which the engine runs fastest.
 ---@param seat integer
----@param decide fun(state: table, player: table): Direction?, boolean? Where to go, and whether to tap `action` first.
+---@param decide fun(state: table, player: table): Direction?, any Where to go, and whether to tap `action` first.
 function Walker.npc(seat, match, decide)
   return function(state)
     local player, beat = state.players[seat], Walker.ticks_a_cell(match)

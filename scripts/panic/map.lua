@@ -7,13 +7,14 @@ local Map = {}
 
 local HALF = Tower.HALF
 local ROW = 64 -- spots are numbered along rows of this many, more than the widest stage has
-local FAR = 99
-local LOOKOUT = 10 -- steps from an enemy beyond which it is no worry
+local FAR = 999 -- the threat on a spot that no enemy can reach
+Map.FAR = FAR
 
 ---@class Map
 ---@field links integer[][] By spot: the spots next to it.
 ---@field holes table<integer, Hole> By the spot at its middle.
 ---@field threat integer[] By spot: steps from the nearest enemy.
+---@field menace Enemy[] By spot: that enemy.
 ---@field steps integer[] By spot: steps from the player by a safe route.
 ---@field first integer[] By spot: the next spot on that route.
 ---@field reached integer[] The spots that have such a route, nearest first.
@@ -53,6 +54,7 @@ function Map.new(state, params)
     links = links,
     holes = {},
     threat = table.create(size, FAR),
+    menace = table.create(size, false),
     threatened = {},
     steps = table.create(size, false),
     first = table.create(size, false),
@@ -69,8 +71,9 @@ end
 
 ---Marks the holes, and spreads a threat from each enemy that is loose or soon will be. No enemy gets past a hole.
 ---@param map Map
-function Map.survey(map, state, match)
-  local holes, threat, queue, count = {}, map.threat, map.threatened, 0
+---@param lookout number Steps from an enemy beyond which spots stay unmarked.
+function Map.survey(map, state, match, lookout)
+  local holes, threat, menace, queue, count = {}, map.threat, map.menace, map.threatened, 0
   for _, hole in ipairs(state.holes) do
     holes[Map.spot(hole.x, Tower.floor_y(match.params, hole.floor))] = hole
   end
@@ -81,14 +84,14 @@ function Map.survey(map, state, match)
     local spot = Map.spot(enemy.x, enemy.y)
     if loose and (enemy.escapes_at or not holes[spot]) then
       count = count + 1
-      threat[spot], queue[count] = 0, spot
+      threat[spot], menace[spot], queue[count] = 0, enemy, spot
     end
   end
   for _, from in ipairs(queue) do
     for _, spot in ipairs(map.links[from]) do
-      if threat[spot] == FAR and threat[from] < LOOKOUT and not holes[spot] then
+      if threat[spot] == FAR and threat[from] < lookout and not holes[spot] then
         count = count + 1
-        threat[spot], queue[count] = threat[from] + 1, spot
+        threat[spot], menace[spot], queue[count] = threat[from] + 1, menace[from], spot
       end
     end
   end

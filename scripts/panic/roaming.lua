@@ -1,4 +1,4 @@
--- Which way an enemy goes next. It decides on each half cell, and changes its mind only at a ladder or an obstacle.
+-- Which way an enemy goes next. It decides on each half cell, but seldom changes its mind away from a ladder.
 
 local Grid = require("lib.grid")
 local Holes = require("holes")
@@ -52,7 +52,8 @@ function Roaming.choose(state, params, enemy)
     return enemy.heading
   end
   local up, down = Tower.ladder_from(state, enemy, "up", 0), Tower.ladder_from(state, enemy, "down", 0)
-  if not up and not down and DX[enemy.heading] ~= 0 and can_walk(state, params, enemy, enemy.heading) then
+  local plain_floor = not up and not down and DX[enemy.heading] ~= 0
+  if plain_floor and can_walk(state, params, enemy, enemy.heading) and math.random() >= params.alertness then
     return enemy.heading
   end
 

@@ -3,6 +3,7 @@
 
 local Enemies = require("enemies")
 local Holes = require("holes")
+local List = require("lib.list")
 local Map = require("map")
 local Tower = require("tower")
 local Traps = require("traps")
@@ -10,11 +11,12 @@ local Traps = require("traps")
 ---@class Skill
 ---@field holes integer The most that it lines up.
 ---@field ideas integer Traps that it compares before it picks one.
----@field greed number Steps of extra work that each more hole is worth to it.
+---@field greed number Ticks of extra work that each more hole is worth to it.
 ---@field range integer Steps that it will run to fill a hole.
 ---@field dawdling number Chance that it does nothing for a moment, when it is safe.
 
-local PATIENCE = 7 -- seconds that it waits by a trap
+local PATIENCE = 7 -- seconds that it stays in one place
+local LOOKOUT = 10 -- steps within which it watches out for enemies
 local SIDES = { -1, 1 }
 local WAIT = {}
 
@@ -22,7 +24,8 @@ local WAIT = {}
 return function(seat, match, skill)
   local state, me, here
   local map, stage, explored
-  local trap, failed, give_up_at
+  local trap, rethink_at = nil, 0
+  local post, posted_at, outing = { x = 0, y = 0 }, 0, nil
 
   -- Most of its time is spent on the spot, so routes are only worked out when one is needed.
   local function routes()
@@ -84,27 +87,29 @@ return function(seat, match, skill)
 
   local function set_trap()
     local params = match.params
-    if trap and (match.tick >= give_up_at or Traps.next_floor(state, params, trap) == false) then
-      trap, failed = nil, trap
+    if not trap or match.tick >= rethink_at then
+      Map.survey(map, state, match, math.huge)
+      trap, rethink_at = Traps.choose(state, params, routes(), me, skill, trap), match.tick + match.tick_rate
     end
-    if not trap then
-      trap = Traps.choose(state, params, routes(), skill, failed)
-      give_up_at = match.tick + 2 * PATIENCE * match.tick_rate
-    end
-    if not trap then
+    local floor = trap and Traps.next_floor(state, params, trap)
+    if not trap or floor == false then
       return nil
     end
-    local floor = Traps.next_floor(state, params, trap)
     local spot = approach(floor or trap.floor, trap.x, (floor or trap.floor) == trap.floor and { trap.side } or SIDES)
-    if not spot then
-      give_up_at = give_up_at - match.tick_rate
-      return nil
-    elseif floor and spot == here then
-      give_up_at = match.tick + (floor == trap.floor and 1 or 2) * PATIENCE * match.tick_rate
-    elseif spot == here then
-      give_up_at = math.min(give_up_at, match.tick + PATIENCE * match.tick_rate)
+    return spot and work(spot, trap.x, floor and "dig")
+  end
+
+  -- When it has been in one place for too long, it gives that place up and takes a short walk.
+  local function move_on()
+    if math.abs(me.x - post.x) + math.abs(me.y - post.y) > Tower.CELL + Tower.HALF then
+      post, posted_at, outing = { x = me.x, y = me.y }, match.tick, nil
+    elseif match.tick - posted_at >= PATIENCE * match.tick_rate then
+      if not outing or outing == here or not steps_to(outing) then
+        trap, outing = nil, List.pick(routes().reached)
+      end
+      return outing ~= here and go_to(outing) or nil
     end
-    return work(spot, trap.x, floor and "dig")
+    return nil
   end
 
   -- Heads for the spot farthest from the enemies. Walled in by a half-dug hole, it digs its way out.
@@ -131,11 +136,11 @@ return function(seat, match, skill)
       map, stage, trap = Map.new(state, match.params), state.stage, nil
     end
     here, explored = Map.spot(me.x, me.y), false
-    Map.survey(map, state, match)
+    Map.survey(map, state, match, LOOKOUT)
     if is_safe_for(match.tick_rate) and math.random() < skill.dawdling then
       return WAIT
     end
-    local buttons = finish_off() or set_trap()
+    local buttons = finish_off() or move_on() or set_trap()
     local stays = buttons and (buttons == WAIT or buttons.dig or buttons.fill)
     if not buttons or (stays and not is_safe_for(match.params.dig_time + 2)) then
       return retreat()

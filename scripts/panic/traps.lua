@@ -50,60 +50,93 @@ function Traps.drop_from(state, params, hole)
   return floors
 end
 
--- How many ladders let an enemy onto a trap's floor on one side of it.
-local function entrances(state, trap, side)
-  local count = 0
+-- The steps from a floor to the one above at `x`, by the handiest ladder.
+local function climb(state, params, floor, x)
+  local least = math.huge
   for _, ladder in ipairs(state.ladders) do
-    if (ladder.floor == trap.floor or ladder.floor == trap.floor - 1) and (ladder.x - trap.x) * side > 0 then
-      count = count + 1
+    if ladder.floor == floor then
+      least = math.min(least, math.abs(ladder.x - x))
     end
   end
-  return count
+  return (2 * least + Tower.storey(params)) / HALF
 end
 
--- Roughly the steps until a trap catches its prey, or nil if it is no use.
-local function cost(state, params, map, trap, prey)
+-- Roughly the ticks until a trap is ready, or nil if it cannot be made.
+local function building_time(state, params, map, trap)
   local floor, missing = Traps.next_floor(state, params, trap)
-  if floor == false or not Tower.fits(params, trap.x + trap.side * CELL) then
+  local steps = floor ~= false and map.steps[Traps.stand(params, floor or trap.floor, trap.x, trap.side)]
+  if not steps then
     return nil
   end
-  local way = map.steps[Traps.stand(params, floor or trap.floor, trap.x, trap.side)]
-  local front, behind = entrances(state, trap, -trap.side), entrances(state, trap, trap.side)
-  local is_behind = prey.floor == trap.floor and (prey.x - trap.x) * trap.side > 0
-  if not way or is_behind or (front == 0 and prey.floor ~= trap.floor) then
-    return nil
+  for below = floor or trap.floor, trap.floor - 1 do
+    steps = steps + climb(state, params, below, trap.x)
   end
-  local approach = (math.abs(prey.x - trap.x) + math.abs(prey.y - Tower.floor_y(params, trap.floor))) / HALF
-  return way + 20 * missing + 0.5 * approach + 25 * behind / (front + behind)
+  return steps * HALF / params.speed + missing * params.digs * params.dig_time
 end
 
--- A trap for an enemy at a place chosen by chance, or often over a hole that is there already.
-local function imagine(state, params, holes)
-  local trap = { holes = holes, side = math.random(2) * 2 - 3 }
+local function is_crowded(state, me, trap)
+  for _, player in ipairs(state.players) do
+    if player ~= me and player.floor == trap.floor and math.abs(player.x - trap.x) <= 2 * CELL then
+      return true
+    end
+  end
+  return false
+end
+
+-- Makes a trap deep enough for the enemy that would come to it first. Returns roughly the ticks until that enemy falls
+-- in, with extra for each risk, or nil if the trap is no use.
+local function appraise(state, params, map, me, skill, trap)
+  local stand = Traps.stand(params, trap.floor, trap.x, trap.side)
+  local front = stand - 3 * trap.side
+  if not map.links[stand] or not map.links[front] or map.threat[front] == Map.FAR then
+    return nil
+  end
+  local needed = Enemies.fatal_fall(params, map.menace[front])
+  trap.holes = math.min(needed, skill.holes)
+  local ready = trap.holes < trap.floor and building_time(state, params, map, trap)
+  if not ready then
+    return nil
+  end
+  local pace = HALF / params.enemy_speed
+  local arrives, from_behind = map.threat[front] * pace, map.threat[stand] * pace
+  return math.max(ready, arrives)
+    + 0.5 * ready
+    + (trap.holes == 1 and arrives < ready and 200 or 0)
+    + (from_behind < arrives + 3 * pace and 60 or 0)
+    + (is_crowded(state, me, trap) and 40 or 0)
+    + (needed > trap.holes and 200 or 0)
+    - skill.greed * trap.holes
+end
+
+-- A place chosen by chance, often over a hole that is there already.
+local function imagine(state, params)
+  local trap = { holes = 1, side = math.random(2) * 2 - 3 }
   local old = math.random(4) == 1 and List.pick(state.holes)
   if old then
-    trap.floor, trap.x = math.clamp(old.floor + math.random(0, holes - 1), holes + 1, params.floors), old.x
+    trap.floor, trap.x = math.min(old.floor + math.random(0, 2), params.floors), old.x
   else
-    trap.floor, trap.x = math.random(holes + 1, params.floors), math.random(2 * params.columns - 1) * HALF
+    trap.floor, trap.x = math.random(2, params.floors), math.random(2 * params.columns - 1) * HALF
   end
   return trap
 end
 
+local LOYALTY = 80 -- ticks by which a new idea must beat the trap in hand
+
 ---The best of some traps that come to mind.
----@param map Map Explored.
+---@param map Map Surveyed without limit, and explored.
 ---@param skill Skill
----@param avoid Trap? One that has just failed.
+---@param current Trap?
 ---@return Trap?
-function Traps.choose(state, params, map, skill, avoid)
-  local best, least = nil, math.huge
+function Traps.choose(state, params, map, me, skill, current)
+  local best, least = nil, current and appraise(state, params, map, me, skill, current)
+  if least then
+    best, least = current, least - LOYALTY
+  end
   for _ = 1, skill.ideas do
-    local prey = List.pick(state.enemies)
-    local trap = imagine(state, params, math.min(Enemies.fatal_fall(params, prey), skill.holes))
-    local is_stale = avoid and avoid.floor == trap.floor and avoid.x == trap.x
-    local price = not is_stale and cost(state, params, map, trap, prey)
-    price = price and price - skill.greed * trap.holes
-    if price and price < least then
-      best, least = trap, price
+    local trap = imagine(state, params)
+    local cost = appraise(state, params, map, me, skill, trap)
+    if cost and cost < (least or math.huge) then
+      best, least = trap, cost
     end
   end
   return best

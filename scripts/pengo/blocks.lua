@@ -58,41 +58,43 @@ function Blocks.push(state, match, grid)
   end
 end
 
--- The edge and any other block stop a slider. So does another slider that wants the same cell.
-local function must_stop(state, grid, slider)
+-- Whether another slider is in the cell ahead of one, or is about to enter it too.
+local function crashes(state, grid, slider)
   local ahead = grid.next[slider.facing][slider.cell]
-  if not Ice.is_open(state, ahead) or Ice.has_slider(state, ahead) then
-    return true
-  end
   for _, other in ipairs(state.sliders) do
-    if other ~= slider and other.to_go == 0 and grid.next[other.facing][other.cell] == ahead then
+    local wants_it = other.to_go == 0 and grid.next[other.facing][other.cell] == ahead
+    if other ~= slider and (other.cell == ahead or wants_it) then
       return true
     end
   end
   return false
 end
 
--- A block that comes to rest on a player, who must be invincible or just clear of it, breaks.
-local function settle(state, match, grid, slider)
-  List.remove(state.sliders, slider)
-  local buries = Ice.has_player(state, slider.cell)
-  Ice.set(state, slider.cell, not buries)
-  report(match, buries and "shatter" or "thud", grid, slider.cell, slider.seat)
+-- How a slider's run ends on the cell that it has reached, if it does: as the kind of event to report.
+local function ending(state, grid, slider)
+  if Ice.is_open(state, grid.next[slider.facing][slider.cell]) then
+    return crashes(state, grid, slider) and "shatter"
+  end
+  -- A player on that cell is invincible, or just clear of the block, and must not be frozen in.
+  return Ice.has_player(state, slider.cell) and "shatter" or "thud"
 end
 
----Sliding blocks go on, cell by cell, until something stops them.
+---A sliding block goes on until the edge or a standing block stops it. One that runs into another slider breaks.
 function Blocks.slide(state, match, grid)
   if not state.sliders[1] then
     return
   end
-  local stopped = {}
+  local stops = {}
   for _, slider in ipairs(state.sliders) do
-    if slider.to_go == 0 and must_stop(state, grid, slider) then
-      table.insert(stopped, slider)
+    local kind = slider.to_go == 0 and ending(state, grid, slider)
+    if kind then
+      table.insert(stops, { slider = slider, kind = kind })
     end
   end
-  for _, slider in ipairs(stopped) do
-    settle(state, match, grid, slider)
+  for _, stop in ipairs(stops) do
+    List.remove(state.sliders, stop.slider)
+    Ice.set(state, stop.slider.cell, stop.kind == "thud")
+    report(match, stop.kind, grid, stop.slider.cell, stop.slider.seat)
   end
   for _, slider in ipairs(state.sliders) do
     if slider.to_go == 0 then

@@ -30,11 +30,11 @@ function Ice.has_player(state, cell)
   return false
 end
 
----Whether a sliding block, other than `except`, is on a cell or entering it.
+---Whether a sliding block is on a cell or entering it.
 ---@return boolean
-function Ice.has_slider(state, cell, except)
+function Ice.has_slider(state, cell)
   for _, slider in ipairs(state.sliders) do
-    if slider.cell == cell and slider ~= except then
+    if slider.cell == cell then
       return true
     end
   end

@@ -52,6 +52,7 @@ test("within 8 px of a ladder a player snaps onto it", function(t)
     local player = stand(t, 2, case[1])
     hold(t, "up", 1)
     expect({ player.x, player.floor == nil }).equals({ case[2], case[2] == 400 })
+    t.step()
   end
 end)
 

@@ -11,6 +11,8 @@ local WORTH_A_SHOT = 0.45 -- rivals that it expects to hit
 local POINT_BLANK = 2 -- cells within which nobody can dodge
 local HORIZON = 6 -- steps that it plans ahead
 local STEP_DISCOUNT = 0.7 -- a chance is worth this much less for each step to it
+local RESTLESS = 2 -- seconds without a push after which it shoves any block, to stir things up
+local CROWDED = 0.2 -- what a step onto a rival costs: one block would get both
 local EXPOSED = 0.4 -- what a step into a line of fire costs
 
 return function(seat, match)
@@ -20,6 +22,7 @@ return function(seat, match)
   -- By cell: rivals there now, rivals expected after their next move, how good it is to stand there, and if it is unsafe.
   local here, soon, promise, exposed = {}, {}, {}, {}
   local state
+  local pushed_at, turned_back = match.tick, false
 
   local function add(map, cell, amount)
     map[cell] = (map[cell] or 0) + amount
@@ -98,11 +101,10 @@ return function(seat, match)
     search(me.cell, is_open, function(cell, steps, first)
       local staleness = math.min(match.tick - visited_at[cell], 240) / 240
       local value = (promise[cell] or 0) * STEP_DISCOUNT ^ steps + 0.05 * staleness + 0.01 * math.random()
-      if exposed[grid.next[first][me.cell]] then
-        value = value - EXPOSED
-      end
+      local entered = grid.next[first][me.cell]
+      value = value - (exposed[entered] and EXPOSED or 0) - CROWDED * (soon[entered] or 0)
       if first == Grid.OPPOSITE[me.facing] then
-        value = value - 0.05
+        value = value - (turned_back and 10 or 0.05) -- never twice running, if there is any other way
       end
       if value > best_value then
         best, best_value = first, value
@@ -127,16 +129,14 @@ return function(seat, match)
     state = new_state
     visited_at[me.cell] = match.tick
     survey()
-    local shot = best_shot(me)
-    if shot then
-      return shot, true
+    local push, step = best_shot(me), nil
+    if not push then
+      local value
+      step, value = best_step(me)
+      local restless = match.tick - pushed_at >= RESTLESS * match.tick_rate
+      push = (value < 0.03 or restless) and way_through(me)
     end
-    -- With nowhere worth going, it is shut in or pacing, and makes a way out.
-    local step, value = best_step(me)
-    local block = value < 0.03 and way_through(me)
-    if block then
-      return block, true
-    end
-    return step
+    pushed_at, turned_back = push and match.tick or pushed_at, step == Grid.OPPOSITE[me.facing]
+    return push or step, push
   end)
 end

@@ -7,7 +7,7 @@ local List = require("lib.list")
 local Walker = require("lib.walker")
 
 local TAKES_SHOT = 0.7 -- chance of pushing a block that has a rival in its way
-local SHOVES = 0.12 -- chance of pushing one for no reason
+local SHOVES = 0.25 -- chance of pushing one for no reason
 
 return function(seat, match)
   local grid = Grid.of(match.params.size)

@@ -69,13 +69,13 @@ test("no seat wins a tie: a block that two push at once breaks", CALM, function(
   expect({ blocks(t), #t.state.sliders }).equals({ {}, 0 })
 end)
 
-test("no seat wins a tie: two blocks that want one cell both stop short of it", CALM, function(t)
+test("no seat wins a tie: two blocks that want one cell both break", CALM, function(t)
   arrange(t, { { 5, 2 }, { 2, 5 } })
   stand(t, 1, 1, 5)
   stand(t, 2, 5, 1, "down")
   push(t, 1, 2)
   t.step(20)
-  expect(blocks(t)).equals({ { 5, 4 }, { 4, 5 } })
+  expect({ blocks(t), #t.events("shatter") }).equals({ {}, 2 })
 end)
 
 test("a knock-out throws 24 sparks all round at 8 to 15 px a tick, for 12 ticks", CALM, function(t)
