@@ -50,9 +50,9 @@ impl<'a> Datum<'a> {
         }
     }
 
-    pub(super) fn of_kind(kind: i32) -> Datum<'a> {
+    fn of_kind(kind: i32) -> Datum<'a> {
         match kind {
-            ffi::LUA_TNIL | ffi::LUA_TNONE => Datum::Nil,
+            ffi::LUA_TNIL => Datum::Nil,
             ffi::LUA_TFUNCTION => Datum::Other("function"),
             ffi::LUA_TTHREAD => Datum::Other("coroutine"),
             _ => Datum::Other("userdata"),

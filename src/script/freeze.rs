@@ -82,8 +82,8 @@ impl Freezer {
         let mut at = 0;
         while let Some(&table) = self.queue.get(at) {
             plain &= table.metatable().is_none_or(RawTable::frozen);
-            for value in table.array() {
-                plain &= visit(value, &mut self.queue);
+            if Value::any_container(table.array()) {
+                table.array().iter().for_each(|value| plain &= visit(value, &mut self.queue));
             }
             for node in table.nodes() {
                 plain &= visit(&node.value, &mut self.queue);

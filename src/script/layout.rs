@@ -58,6 +58,26 @@ struct TableHeader {
     nodes: *mut Node,
 }
 
+#[repr(C)]
+struct ThreadHeader {
+    common: [u8; 3],
+    flags: [u8; 4],
+    top: *mut Value,
+    base: *mut Value,
+}
+
+/// The values on the stack of the function that is running.
+///
+/// # Safety
+/// `state` is alive, and the slice is dropped before its stack next changes.
+#[inline]
+pub unsafe fn stack_values<'a>(state: *mut ffi::lua_State) -> &'a [Value] {
+    unsafe {
+        let thread = &*state.cast::<ThreadHeader>();
+        std::slice::from_raw_parts(thread.base, thread.top.offset_from_unsigned(thread.base))
+    }
+}
+
 impl Value {
     pub const NIL: Value = Value { payload: Payload { number: 0.0 }, extra: 0, tag: ffi::LUA_TNIL };
 
@@ -110,6 +130,19 @@ impl Value {
             let header = self.payload.object.cast::<StringHeader>();
             std::slice::from_raw_parts(header.add(1).cast(), (*header).length as usize)
         })
+    }
+
+    /// Strings are interned, so equal ones are one object.
+    #[inline]
+    pub fn is_same_text(&self, other: &Value) -> bool {
+        self.text().zip(other.text()).is_some_and(|(a, b)| std::ptr::eq(a.as_ptr(), b.as_ptr()))
+    }
+
+    /// Whether any of these values, which are not keys, is a table, a function or another object that can hold more.
+    #[inline]
+    pub fn any_container(values: &[Value]) -> bool {
+        // Their types are the highest. There is no branch here, since most long lists hold only numbers.
+        values.iter().fold(0, |found, value| found | (ffi::LUA_TSTRING - value.tag)) < 0
     }
 
     /// A key as an ordinary value.
@@ -262,5 +295,10 @@ mod tests {
         assert_eq!(table.get::<f64>("name").unwrap(), 4.0);
         raw.set_frozen(true);
         assert!(table.is_readonly());
+        let arguments = |state| unsafe { stack_values(state) }.iter().map(Value::number).collect::<Vec<_>>();
+        unsafe {
+            lua.exec_raw::<()>((1.5, "two", 3), |state| assert_eq!(arguments(state), [Some(1.5), None, Some(3.0)]))
+        }
+        .unwrap();
     }
 }

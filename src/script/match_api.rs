@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::datum::Datum;
+use super::datum::{Datum, Table};
 use super::layout::{RawTable, Slot, Value};
 use super::sandbox::{Host, Party, Sandbox};
 use super::stack::{Native, Ref, Returns, Stack, native};
@@ -223,14 +223,19 @@ fn push_strict_metatable(stack: Stack, host: &Host, complaint: &str, optional: &
 
 /// Its `extra` has the complaint at index 1, and the fields that may be missing as keys.
 fn read_missing(stack: Stack) -> Returns {
-    if stack.is_key_of_extra() {
-        return Ok(0);
+    let extra = stack.extra_table();
+    match stack.values() {
+        [_, key] if extra.0.nodes().iter().any(|node| node.key.is_same_text(key)) => Ok(0),
+        _ => complain(stack, extra),
     }
-    let (name, tables) = (stack.get(2), [stack.get(1), stack.extra()].map(Datum::table));
-    let Some(name) = name.text() else { return Ok(0) };
-    let complaint = tables[1].and_then(|extra| extra.at(1).text()).unwrap_or_default();
-    let mut known: Vec<&str> =
-        tables.iter().flatten().flat_map(|table| table.entries()).filter_map(|(key, _)| key.text()).collect();
+}
+
+#[cold]
+fn complain(stack: Stack, extra: Table) -> Returns {
+    let Some(name) = stack.get(2).text() else { return Ok(0) };
+    let complaint = extra.at(1).text().unwrap_or_default();
+    let tables = stack.get(1).table().into_iter().chain([extra]);
+    let mut known: Vec<&str> = tables.flat_map(Table::entries).filter_map(|(key, _)| key.text()).collect();
     known.sort_unstable();
     known.dedup();
     Err(Problem::new(format!("{complaint} `{name:.64}`")).help(did_you_mean(name, known)))

@@ -10,7 +10,7 @@ use mlua::ffi;
 use serde_json::Value as Json;
 
 use super::datum::{Datum, Table};
-use super::layout::{RawTable, Value};
+use super::layout::{RawTable, Value, stack_values};
 use super::sandbox::Host;
 use crate::model::Problem;
 
@@ -53,8 +53,13 @@ fn owned(text: *const c_char) -> Option<String> {
 // SAFETY, for every block below: the state is alive, and the caller keeps to the C API's rules for indices.
 impl Stack {
     #[inline]
+    pub fn values<'a>(self) -> &'a [Value] {
+        unsafe { stack_values(self.0) }
+    }
+
+    #[inline]
     pub fn top(self) -> c_int {
-        unsafe { ffi::lua_gettop(self.0) }
+        self.values().len() as c_int
     }
 
     #[inline]
@@ -71,26 +76,19 @@ impl Stack {
         unsafe { ffi::lua_rawcheckstack(self.0, slots) }
     }
 
+    /// Counted from 1 at the bottom, or from -1 at the top. Beyond the top there is nil.
     #[inline]
     pub fn get<'a>(self, index: c_int) -> Datum<'a> {
-        unsafe {
-            match ffi::lua_type(self.0, index) {
-                ffi::LUA_TNUMBER => Datum::Number(ffi::lua_tonumber(self.0, index)),
-                ffi::LUA_TTABLE => Datum::Table(Table::new(RawTable::new(ffi::lua_topointer(self.0, index)))),
-                ffi::LUA_TBOOLEAN => Datum::Bool(ffi::lua_toboolean(self.0, index) != 0),
-                ffi::LUA_TSTRING => {
-                    let mut length = 0;
-                    let bytes = ffi::lua_tolstring(self.0, index, &mut length);
-                    Datum::Text(std::slice::from_raw_parts(bytes.cast(), length))
-                }
-                kind => Datum::of_kind(kind),
-            }
-        }
+        let index = if index < 0 { self.top() + index } else { index - 1 };
+        self.values().get(index as usize).map_or(Datum::Nil, Datum::of)
     }
 
     /// A number, or a string that Lua reads as one.
     #[inline]
     pub fn to_number(self, index: c_int) -> Option<f64> {
+        if let Datum::Number(number) = self.get(index) {
+            return Some(number);
+        }
         let mut is_number = 0;
         let number = unsafe { ffi::lua_tonumberx(self.0, index, &mut is_number) };
         (is_number != 0).then_some(number)
@@ -192,16 +190,16 @@ impl Stack {
         unsafe { &*ffi::lua_tolightuserdata(self.0, ffi::lua_upvalueindex(2)).cast() }
     }
 
+    /// In a native function whose `extra` is a table.
     #[inline]
-    pub fn extra<'a>(self) -> Datum<'a> {
-        self.get(ffi::lua_upvalueindex(1))
+    pub fn extra_table<'a>(self) -> Table<'a> {
+        Table::new(unsafe { RawTable::new(ffi::lua_topointer(self.0, ffi::lua_upvalueindex(1))) })
     }
 
-    /// Whether the value on top of the stack is a key of `extra`.
+    /// In a native function whose `extra` is a number.
     #[inline]
-    pub fn is_key_of_extra(self) -> bool {
-        self.push_copy(-1);
-        unsafe { ffi::lua_rawget(self.0, ffi::lua_upvalueindex(1)) != ffi::LUA_TNIL }
+    pub fn extra_number(self) -> f64 {
+        unsafe { ffi::lua_tonumber(self.0, ffi::lua_upvalueindex(1)) }
     }
 
     /// In a native function that replaced one of Luau's: runs the original on the arguments as they now are.

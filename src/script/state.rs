@@ -66,6 +66,10 @@ impl<'a> Walk<'a> {
                     "keep long chains in a list",
                 ));
             }
+            if let Some(count) = encode_numbers(table, bytes).filter(|count| size + count <= MAX_VALUES) {
+                (size, at) = (size + count, at + 1);
+                continue;
+            }
             entries.clear();
             entries.extend(table.entries());
             entries.sort_unstable_by(|a, b| a.0.key_order(b.0));
@@ -170,6 +174,24 @@ const PLAIN_DATA: &str =
 
 fn text_length(datum: Datum) -> usize {
     if let Datum::Text(bytes) = datum { bytes.len() } else { 0 }
+}
+
+/// Most of a large state is lists of numbers, which need no keys and no sorting. Returns the length of such a list.
+fn encode_numbers(table: Table, bytes: &mut Vec<u8>) -> Option<usize> {
+    let number = |value: &Value| value.number().filter(|number| !number.is_nan());
+    number(table.0.at(1))?;
+    let count = table.0.array().iter().filter(|value| !value.is_nil()).count() + table.0.used_nodes().count();
+    let start = bytes.len();
+    bytes.extend((count as u32 | 1 << 31).to_le_bytes());
+    bytes.resize(start + 4 + count * 8, 0);
+    for (index, place) in bytes[start + 4..].as_chunks_mut().0.iter_mut().enumerate() {
+        let Some(item) = number(table.0.at(index + 1)) else {
+            bytes.truncate(start);
+            return None;
+        };
+        *place = (item + 0.0).to_le_bytes();
+    }
+    Some(count)
 }
 
 #[inline]

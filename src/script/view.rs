@@ -43,7 +43,7 @@ fn call_canvas(stack: Stack) -> Returns {
     if stack.top() > 1 {
         return Err(Problem::new("a function of `scene` takes one table").help("call it with a dot: scene.name({ … })"));
     }
-    let function = stack.extra().number().unwrap_or_default() as usize;
+    let function = stack.extra_number() as usize;
     // SAFETY: see `lend`. A canvas cannot run Lua, so this is its only borrow.
     unsafe { canvas.as_mut() }.call(function, stack.get(1)).map(|()| 0)
 }
