@@ -44,8 +44,8 @@
  * @property {string[]} playlist
  * @property {string[]} queue
  * @property {{ name: string, matches: number, wins: number, score: number }[]} standings
- * @property {any} chat
- * @property {any} show
+ * @property {import("./broadcast/types.js").Chat | null} chat
+ * @property {import("./broadcast/types.js").Show} show
  * @property {string | null} [host] In a cluster, the node to play at.
  */
 

@@ -1,0 +1,119 @@
+// The control page's cards for directing: camera, replays and marks, the caption, and the match.
+
+import { h, setAttribute, setText } from "../ui/dom.js";
+import { holderName, seatBadge } from "../ui/seat.js";
+import { button, card, checkbox, form, rebuild, select, textField } from "./controls.js";
+
+/** @import { Command, Desk } from "./types.js" */
+
+/** @param {Command} command */
+export function cameraCard(command) {
+  const director = button("Director", () => command("camera", { mode: "director" }), "D");
+  const field = button("Whole field", () => command("camera", { mode: "field" }), "F");
+  const seats = h("div.follow");
+  /** @param {string} name @param {number} seat */
+  const follow = (name, seat) => {
+    const onclick = () => command("camera", { mode: "follow", seat });
+    return h("button", { onclick, "aria-keyshortcuts": seat < 10 ? seat : null }, seatBadge(seat), holderName(name));
+  };
+  return {
+    element: card("Camera", h("div.row.even", director, field), seats),
+    update(/** @type {Desk} */ { status }) {
+      const { mode, seat } = status.show.camera;
+      const names = status.seats.map(({ name }) => name);
+      rebuild(seats, names, () => names.map((name, index) => follow(name, index + 1)));
+      setAttribute(director, "aria-pressed", mode === "director");
+      setAttribute(field, "aria-pressed", mode === "field");
+      for (const [index, each] of [...seats.children].entries()) setAttribute(each, "aria-pressed", seat === index + 1);
+    },
+  };
+}
+
+/** @param {Command} command */
+export function replayCard(command) {
+  const seconds = select(
+    "Length",
+    [3, 5, 8, 15, 30].map((count) => [count, `last ${count} s`]),
+    5,
+  );
+  const speed = select(
+    "Speed",
+    [0.25, 0.5, 1].map((rate) => [rate, `${rate}×`]),
+    0.5,
+  );
+  const replay = button("Replay", () => command("replay", { seconds: +seconds.value, speed: +speed.value }), "R");
+  replay.classList.add("primary", "spacer");
+  const live = button("Back to live", () => command("stop_replay"), "L");
+  const auto = checkbox("Replay great moments by itself", (on) => command("auto_replay", { on }));
+  const label = textField("Label (optional)", 80);
+  const mark = async () => {
+    if (await command("mark", label.value ? { label: label.value } : {})) label.value = "";
+  };
+  return {
+    element: card(
+      "Replay and marks",
+      h("div.row", replay, seconds, speed),
+      h("div.row", auto.element, h("span.spacer"), live),
+      form(mark, label, button("Mark", mark, "M")),
+    ),
+    update(/** @type {Desk} */ { status }) {
+      auto.input.checked = status.show.auto_replay;
+    },
+  };
+}
+
+/** @param {Command} command */
+export function captionCard(command) {
+  const text = textField("Caption", 140);
+  const seconds = select("Shown for", [
+    [10, "10 s"],
+    [60, "1 min"],
+    [0, "until cleared"],
+  ]);
+  const air = () => command("caption", { text: text.value, seconds: +seconds.value || undefined });
+  const clear = button("Clear", () => command("caption"));
+  return {
+    element: card("Caption", form(air, text, seconds, button("Show", air), clear)),
+    update(/** @type {Desk} */ { status }) {
+      clear.disabled = !status.show.caption;
+    },
+  };
+}
+
+/** @param {Command} command */
+export function matchCard(command) {
+  let paused = false;
+  const pause = button("Pause", () => command(paused ? "resume" : "pause"), "P");
+  const start = button("Start", () => command("start"), "S");
+  const games = select("Game", []);
+  games.classList.add("spacer");
+  const hold = checkbox("Hold each match until Start", (on) => command("hold", { on }));
+  return {
+    element: card(
+      "Match",
+      h(
+        "div.row.even",
+        start,
+        pause,
+        button("Restart", () => command("restart")),
+      ),
+      h(
+        "div.row",
+        games,
+        button("Play next", () => command("game", { game: games.value, now: false })),
+        button("Play now", () => command("game", { game: games.value })),
+      ),
+      hold.element,
+    ),
+    update(/** @type {Desk} */ desk) {
+      const { phase, game } = desk.status;
+      paused = phase === "paused";
+      setText(pause.children[0], paused ? "Resume" : "Pause");
+      setAttribute(pause, "aria-pressed", paused);
+      start.disabled = phase !== "held" && phase !== "results";
+      start.classList.toggle("primary", phase === "held");
+      hold.input.checked = desk.hold;
+      rebuild(games, desk.games, () => desk.games.map((name) => h("option", { selected: name === game }, name)));
+    },
+  };
+}

@@ -1,0 +1,62 @@
+// Builds the overlay's URL from the streamer's choices, and hands it over as a link or as a file.
+
+import { url } from "../api.js";
+import { copy, h } from "../ui/dom.js";
+import { button, card, checkbox, select } from "./controls.js";
+import { DEFAULT_VOLUME, PARTS, THEMES } from "./options.js";
+import { waitingPage } from "./waiting-page.js";
+
+/** @param {string} room @param {(address: URL) => void} preview Called at once, and on each change. */
+export function sourceCard(room, preview) {
+  const parts = PARTS.map((part) => checkbox(part, refresh, true));
+  const transparent = checkbox("transparent", refresh);
+  const theme = select(
+    "Theme",
+    THEMES.map((name) => [name, name]),
+  );
+  const volume = h("input", { type: "range", min: 0, max: 100, step: 5, value: DEFAULT_VOLUME, onchange: refresh });
+  const shown = h("input.spacer", {
+    readonly: true,
+    "aria-label": "Overlay URL",
+    onfocus: (event) => event.target.select(),
+  });
+  theme.addEventListener("change", refresh);
+
+  function address() {
+    const chosen = PARTS.filter((_, index) => parts[index].input.checked);
+    const overlay = url(`overlay/${encodeURIComponent(room)}`, {
+      parts: chosen.length > 0 && chosen.length < PARTS.length ? chosen.join() : null,
+      transparent: transparent.input.checked ? "on" : null,
+      theme: theme.value === THEMES[0] ? null : theme.value,
+      volume: volume.valueAsNumber === DEFAULT_VOLUME ? null : volume.value,
+    });
+    overlay.search = overlay.search.replaceAll("%2C", ",");
+    return overlay;
+  }
+
+  function refresh() {
+    shown.value = address().href;
+    preview(address());
+  }
+
+  function download() {
+    const href = URL.createObjectURL(new Blob([waitingPage(address(), url("healthz"))], { type: "text/html" }));
+    h("a", { href, download: `grandstand-${room}.html` }).click();
+    URL.revokeObjectURL(href);
+  }
+
+  refresh();
+  const copyButton = button("Copy URL", () => copy(shown.value, "Copied. Paste it into a browser source in OBS."));
+  copyButton.classList.add("primary");
+  const fileButton = button("Save as file", download);
+  fileButton.title = "A local file for OBS that waits until the server is running";
+  return card(
+    "Source for OBS",
+    h("div.row", shown, copyButton, fileButton),
+    h(
+      "div.row",
+      parts.map((part) => part.element),
+    ),
+    h("div.row", h("label.check", "Theme", theme), transparent.element, h("label.check", "Volume", volume)),
+  );
+}
