@@ -1,16 +1,19 @@
 //! The replay file: its format, recording, playback, forks, and the folder of replays.
 
+mod cursor;
 mod folder;
 mod format;
+mod framing;
 mod playback;
 mod reader;
 mod recording;
 mod summary;
 mod writer;
 
+pub use cursor::Cursor;
 pub use folder::{Folder, Listing};
 pub use format::{Ending, Footer, Header, MAX_FILE_BYTES, Parent};
 pub use playback::{Playback, Verdict, verify};
-pub use reader::{Cursor, Replay};
+pub use reader::Replay;
 pub use recording::Recording;
 pub use summary::Summary;

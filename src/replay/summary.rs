@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::format::{FOOTER_TAIL_BYTES, Footer, Header, decode, kind};
-use super::reader::{Replay, open_file, read_header};
+use super::format::{Footer, Header};
+use super::framing::{footer_length, read_footer, read_header};
+use super::reader::{Replay, open_file};
 use crate::model::Tick;
 
 /// Enough for the header and the footer of nearly every match.
@@ -53,24 +54,4 @@ impl Summary {
         let (header, footer) = (replay.header().clone(), replay.footer().cloned());
         Summary { path: path.into(), size: replay.bytes().len() as u64, header, footer, ticks: replay.ticks() }
     }
-}
-
-fn fixed_number(bytes: &[u8]) -> Option<u32> {
-    let [0xce, number @ ..] = bytes.last_chunk::<5>()? else { return None };
-    Some(u32::from_be_bytes(*number))
-}
-
-/// The length that the end of a file claims for its footer.
-pub(super) fn footer_length(file: &[u8]) -> Option<usize> {
-    fixed_number(file).map(|length| length as usize).filter(|length| *length <= 16 << 20)
-}
-
-pub(super) fn read_footer(header: &[u8], footer: &[u8]) -> Option<Footer> {
-    let (body, tail) = footer.split_at_checked(footer.len().checked_sub(FOOTER_TAIL_BYTES)?)?;
-    let mut payload = body.strip_prefix(&[0x95, kind::FOOTER])?;
-    if fixed_number(&tail[..5])? != crc32fast::hash(&[header, body].concat()) {
-        return None;
-    }
-    decode::<serde::de::IgnoredAny>(&mut &payload[..]).ok()?;
-    decode(&mut payload).ok()
 }
