@@ -20,6 +20,8 @@ globals:
     args: [{ type: number }, { type: any, required: false }]
   table.find:
     args: [{ type: table }, { type: any }, { type: number, required: false }]
+  table.move:
+    args: [{ type: table }, { type: number }, { type: number }, { type: number }, { type: table, required: false }]
   table.unpack:
     args: [{ type: table }, { type: number, required: false }, { type: number, required: false }]
   # Only in a game's tests.

@@ -72,7 +72,8 @@ end
 ---Marks the holes, and spreads a threat from each enemy that is loose or soon will be. No enemy gets past a hole.
 ---@param map Map
 ---@param lookout number Steps from an enemy beyond which spots stay unmarked.
-function Map.survey(map, state, match, lookout)
+---@param foresight number Ticks within which a trapped enemy must get out to count.
+function Map.survey(map, state, match, lookout, foresight)
   local holes, threat, menace, queue, count = {}, map.threat, map.menace, map.threatened, 0
   for _, hole in ipairs(state.holes) do
     holes[Map.spot(hole.x, Tower.floor_y(match.params, hole.floor))] = hole
@@ -80,7 +81,7 @@ function Map.survey(map, state, match, lookout)
   map.holes = holes
   wipe(threat, queue, FAR)
   for _, enemy in ipairs(state.enemies) do
-    local loose = not enemy.fall and (enemy.escapes_at or 0) <= match.tick + match.params.dig_time
+    local loose = not enemy.fall and (enemy.escapes_at or 0) <= match.tick + foresight
     local spot = Map.spot(enemy.x, enemy.y)
     if loose and (enemy.escapes_at or not holes[spot]) then
       count = count + 1
@@ -117,7 +118,7 @@ function Map.explore(map, match, player)
   for _, from in ipairs(queue) do
     for _, link in ipairs(map.links[from]) do
       if not steps[link] then
-        local ahead, spot = holes[2 * link - from], link
+        local ahead, spot = holes[link] or holes[2 * link - from], link
         while holes[spot] and Holes.is_open(params, holes[spot]) do
           spot = spot + storey
         end

@@ -72,7 +72,7 @@ end
 ---An open hole drops a player one floor, and on through any that is open below.
 function Players.fall(state, match)
   for seat, player in ipairs(state.players) do
-    if player.alive and (not player.fall or Holes.fall(match, player)) then
+    if not player.fall or Holes.fall(match, player) then
       local hole = Holes.near(state, player.floor, player.x, BRINK)
       if hole and Holes.is_open(match.params, hole) then
         Holes.drop(match, player, hole.x)

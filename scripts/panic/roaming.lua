@@ -11,8 +11,9 @@ local DX, OPPOSITE = Grid.DX, Grid.OPPOSITE
 
 -- It keeps within the floor's ends, and turns away from a hole that already holds an enemy.
 local function can_walk(state, params, enemy, direction)
-  local hole = Holes.near(state, enemy.floor, enemy.x + DX[direction] * Tower.CELL, 0)
-  return Tower.fits(params, enemy.x + DX[direction] * Tower.HALF) and not (hole and hole.occupied)
+  local hole = Holes.near(state, enemy.floor, enemy.x + DX[direction] * Tower.HALF, Tower.HALF)
+  local in_the_way = hole and hole.occupied and (hole.x ~= enemy.x or direction == enemy.heading)
+  return Tower.fits(params, enemy.x + DX[direction] * Tower.HALF) and not in_the_way
 end
 
 -- The nearest living player; chance settles a tie.
@@ -58,8 +59,8 @@ function Roaming.choose(state, params, enemy)
   end
 
   local can_go = {
-    up = up,
-    down = down,
+    up = enemy.heading ~= "down" and up, -- never straight back along the ladder that it came by
+    down = enemy.heading ~= "up" and down,
     left = can_walk(state, params, enemy, "left"),
     right = can_walk(state, params, enemy, "right"),
   }

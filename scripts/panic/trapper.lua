@@ -3,7 +3,6 @@
 
 local Enemies = require("enemies")
 local Holes = require("holes")
-local List = require("lib.list")
 local Map = require("map")
 local Tower = require("tower")
 local Traps = require("traps")
@@ -12,6 +11,7 @@ local Traps = require("traps")
 ---@field holes integer The most that it lines up.
 ---@field ideas integer Traps that it compares before it picks one.
 ---@field greed number Ticks of extra work that each more hole is worth to it.
+---@field altitude number Likewise for each floor higher up, where deeper traps fit.
 ---@field range integer Steps that it will run to fill a hole.
 ---@field dawdling number Chance that it does nothing for a moment, when it is safe.
 
@@ -25,7 +25,7 @@ return function(seat, match, skill)
   local state, me, here
   local map, stage, explored
   local trap, rethink_at = nil, 0
-  local post, posted_at, outing = { x = 0, y = 0 }, 0, nil
+  local trail, outing = table.create(PATIENCE, { x = -math.huge, y = 0 }), nil
 
   -- Most of its time is spent on the spot, so routes are only worked out when one is needed.
   local function routes()
@@ -34,6 +34,10 @@ return function(seat, match, skill)
       explored = true
     end
     return map
+  end
+
+  local function look_out()
+    Map.survey(map, state, match, LOOKOUT, match.params.dig_time)
   end
 
   local function steps_to(spot)
@@ -88,8 +92,10 @@ return function(seat, match, skill)
   local function set_trap()
     local params = match.params
     if not trap or match.tick >= rethink_at then
-      Map.survey(map, state, match, math.huge)
-      trap, rethink_at = Traps.choose(state, params, routes(), me, skill, trap), match.tick + match.tick_rate
+      routes()
+      Map.survey(map, state, match, math.huge, math.huge)
+      trap, rethink_at = Traps.choose(state, params, map, me, skill, trap), match.tick + match.tick_rate
+      look_out()
     end
     local floor = trap and Traps.next_floor(state, params, trap)
     if not trap or floor == false then
@@ -99,24 +105,34 @@ return function(seat, match, skill)
     return spot and work(spot, trap.x, floor and "dig")
   end
 
-  -- When it has been in one place for too long, it gives that place up and takes a short walk.
-  local function move_on()
-    if math.abs(me.x - post.x) + math.abs(me.y - post.y) > Tower.CELL + Tower.HALF then
-      post, posted_at, outing = { x = me.x, y = me.y }, match.tick, nil
-    elseif match.tick - posted_at >= PATIENCE * match.tick_rate then
-      if not outing or outing == here or not steps_to(outing) then
-        trap, outing = nil, List.pick(routes().reached)
+  -- Notes where it is once a second, and says whether it has stayed about there for too long.
+  local function is_restless()
+    local second = math.floor(match.tick / match.tick_rate)
+    trail[second % PATIENCE + 1] = { x = me.x, y = me.y }
+    for _, place in ipairs(trail) do
+      if math.abs(me.x - place.x) + math.abs(me.y - place.y) >= 2 * Tower.CELL then
+        return false
       end
-      return outing ~= here and go_to(outing) or nil
     end
-    return nil
+    return true
   end
 
-  -- Heads for the spot farthest from the enemies. Walled in by a half-dug hole, it digs its way out.
+  -- A place where nothing comes is given up, for a walk to anywhere else.
+  local function move_on()
+    if not is_restless() then
+      return nil
+    elseif not outing or outing == here or not steps_to(outing) then
+      local reached = routes().reached
+      trap, outing = nil, reached[#reached]
+    end
+    return outing ~= here and go_to(outing) or nil
+  end
+
+  -- Heads for the spot farthest from the enemies, best one by a ladder. Walled in by a half-dug hole, it fills that.
   local function retreat()
     local best, best_value = here, -math.huge
     for _, spot in ipairs(routes().reached) do
-      local value = math.min(map.threat[spot], 12) - 0.1 * map.steps[spot]
+      local value = math.min(map.threat[spot], LOOKOUT) + 3 * #map.links[spot] - 0.1 * map.steps[spot]
       if value > best_value then
         best, best_value = spot, value
       end
@@ -136,11 +152,12 @@ return function(seat, match, skill)
       map, stage, trap = Map.new(state, match.params), state.stage, nil
     end
     here, explored = Map.spot(me.x, me.y), false
-    Map.survey(map, state, match, LOOKOUT)
+    look_out()
     if is_safe_for(match.tick_rate) and math.random() < skill.dawdling then
       return WAIT
     end
-    local buttons = finish_off() or move_on() or set_trap()
+    local walk = move_on()
+    local buttons = finish_off() or walk or set_trap()
     local stays = buttons and (buttons == WAIT or buttons.dig or buttons.fill)
     if not buttons or (stays and not is_safe_for(match.params.dig_time + 2)) then
       return retreat()

@@ -103,9 +103,10 @@ local function appraise(state, params, map, me, skill, trap)
     + 0.5 * ready
     + (trap.holes == 1 and arrives < ready and 200 or 0)
     + (from_behind < arrives + 3 * pace and 60 or 0)
-    + (is_crowded(state, me, trap) and 40 or 0)
+    + (is_crowded(state, me, trap) and 90 or 0)
     + (needed > trap.holes and 200 or 0)
     - skill.greed * trap.holes
+    - skill.altitude * math.min(trap.floor, 5)
 end
 
 -- A place chosen by chance, often over a hole that is there already.
@@ -120,7 +121,7 @@ local function imagine(state, params)
   return trap
 end
 
-local LOYALTY = 80 -- ticks by which a new idea must beat the trap in hand
+local LOYALTY = 40 -- ticks by which a new idea must beat the trap in hand
 
 ---The best of some traps that come to mind.
 ---@param map Map Surveyed without limit, and explored.

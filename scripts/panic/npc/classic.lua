@@ -3,5 +3,5 @@
 local trapper = require("trapper")
 
 return function(seat, match)
-  return trapper(seat, match, { holes = 2, ideas = 5, greed = 0, range = 8, dawdling = 0.2 })
+  return trapper(seat, match, { holes = 2, ideas = 5, greed = 0, altitude = 30, range = 8, dawdling = 0.3 })
 end

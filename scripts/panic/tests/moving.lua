@@ -13,7 +13,7 @@ test(
       expect({ ladder.foot, ladder.foot - ladder.top }).equals({ Tower.floor_y(params, ladder.floor), 96 })
       from[ladder.floor] = from[ladder.floor] + 1
     end
-    expect(from).equals({ 2, 2, 2, 2, 2 })
+    expect(from).equals({ 3, 3, 3, 3, 3 })
   end
 )
 
