@@ -14,7 +14,6 @@ mod match_api;
 mod random;
 mod rewrite;
 mod sandbox;
-mod space;
 mod stack;
 mod state;
 mod stdlib;

@@ -16,18 +16,17 @@ pub use tables::{length, next, ordered_keys};
 type Functions = &'static [(&'static CStr, Native)];
 
 /// Each library: its name, what is kept of Luau's as it is, and what is ours. Anything else is removed.
-const LIBRARIES: [(&CStr, &str, Functions); 7] = [
+const LIBRARIES: [(&CStr, &str, Functions); 6] = [
     (c"math", "abs ceil clamp deg floor fmod huge max min modf pi rad round sign sqrt", maths::FUNCTIONS),
     (c"table", "clear clone maxn pack sort", tables::FUNCTIONS),
     (c"string", "gmatch len lower reverse upper", text::FUNCTIONS),
     (c"coroutine", "close create isyieldable resume running status wrap yield", &[]),
     (c"bit32", "", maths::BIT32),
     (c"utf8", "charpattern codes", text::UTF8),
-    (c"space", "", super::space::FUNCTIONS),
 ];
 
 const KEPT_GLOBALS: &str = "assert bit32 coroutine getmetatable ipairs math next pairs pcall rawequal rawget rawset require \
-    setmetatable space string table type typeof utf8 xpcall __gs_iter";
+    setmetatable string table type typeof utf8 xpcall __gs_iter";
 
 const GLOBALS: Functions = &[
     (c"error", native!(|stack| whole_arguments(stack, 2..=2))),
@@ -54,8 +53,6 @@ pub fn replaced_builtins() -> impl Iterator<Item = String> {
 /// Turns Luau's globals, with the prelude's already among them, into a game's.
 pub fn install(stack: Stack, host: &Host) {
     stack.push_globals();
-    stack.push_table(0, 0);
-    stack.set_field(-2, "space");
     for (library, kept, ours) in LIBRARIES {
         stack.push_field(-1, library);
         curate(stack, host, kept, ours);
@@ -130,12 +127,12 @@ fn number_argument(stack: Stack, position: i32) -> Result<f64, Problem> {
 }
 
 #[cold]
-pub fn wrong_argument(stack: Stack, position: i32, wanted: &str) -> Problem {
+fn wrong_argument(stack: Stack, position: i32, wanted: &str) -> Problem {
     format!("argument {position} must be {wanted}, not {}", stack.get(position).describe()).into()
 }
 
 #[inline]
-pub fn give(stack: Stack, number: f64) -> Returns {
+fn give(stack: Stack, number: f64) -> Returns {
     stack.push_number(number);
     Ok(1)
 }
