@@ -67,6 +67,16 @@ end
 local pairs = globals.pairs
 globals.next = ordered_next
 
+-- The same as Luau's, but a call into C would cost more than a short loop does.
+local next_index = ipairs({})
+
+function globals.ipairs(list)
+  if type(list) ~= "table" then
+    fail("`ipairs` takes a table, not " .. (list == nil and "nil" or "a " .. type(list)))
+  end
+  return next_index, list, 0
+end
+
 function globals.__gs_iter(iterator, subject, control)
   if type(iterator) == "table" then
     return pairs(iterator)

@@ -8,6 +8,8 @@ use crate::model::{Buttons, Event, GameInfo, Holder, Params, Problem, Seat, Tick
 use crate::script::{Files, Game, ScriptError};
 
 const MAX_TEXT_BYTES: usize = 1024;
+/// Each runs a script before any budget of the match applies.
+const MAX_RELOADS_A_TICK: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
@@ -78,7 +80,14 @@ impl Sim {
             Change::Leave { seat } | Change::NpcFailed { seat, .. } => check_seat(*seat, count)?,
             Change::Mark { label, .. } => check_text(label)?,
             Change::Set { params } => self.check_set(params)?,
-            Change::Reload { files } => self.check_reload(&self.build(files).map_err(|error| error.to_string())?)?,
+            Change::Reload { .. } if self.queued_games.len() == MAX_RELOADS_A_TICK => {
+                return Err(format!("there are over {MAX_RELOADS_A_TICK} reloads between two ticks").into());
+            }
+            Change::Reload { files } => {
+                let game = Game::build(&self.info().name, files.clone()).map_err(|error| error.to_string())?;
+                self.check_reload(&game)?;
+                self.queued_games.push_back(game);
+            }
         }
         self.queued.push(change);
         Ok(())
@@ -91,16 +100,8 @@ impl Sim {
         self.change(Change::Reload { files: game.bundle(npcs.iter().map(String::as_str)) })
     }
 
-    fn build(&self, files: &Files) -> Result<Game, ScriptError> {
-        Game::build(&self.info().name, files.clone())
-    }
-
     fn check_set(&self, params: &Params) -> Result<(), Problem> {
-        let reloaded = self.queued.iter().rev().find_map(|change| match change {
-            Change::Reload { files } => self.build(files).ok(),
-            _ => None,
-        });
-        let info = reloaded.as_ref().unwrap_or(&self.game).info();
+        let info = self.queued_games.back().unwrap_or(&self.game).info();
         params.iter().try_for_each(|(name, value)| {
             info.check_param(name, value)?;
             if info.param(name)?.restart && self.params.get(name) != Some(value) {
@@ -160,8 +161,8 @@ impl Sim {
                 self.resolve_params();
                 self.machine.set_params(&self.params);
             }
-            Change::Reload { files } => {
-                self.game = self.build(&files)?;
+            Change::Reload { .. } => {
+                self.game = self.queued_games.pop_front().expect("it was built as it was queued");
                 self.resolve_params();
                 for (seat, state) in Seat::all(self.seats.len()).zip(&mut self.seats) {
                     state.npc = npc_for(seat, &self.game, &self.setup).filter(|_| !state.holder.human());

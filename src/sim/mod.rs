@@ -4,7 +4,7 @@ mod change;
 mod results;
 mod seats;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use serde_json::Value as Json;
@@ -71,6 +71,8 @@ pub struct Sim {
     team_scores: Vec<f64>,
     past_holders: Vec<ResultLine>,
     queued: Vec<Change>,
+    /// The game of each queued reload.
+    queued_games: VecDeque<Game>,
     changes: Vec<Change>,
     events: Vec<Event>,
     released: Vec<Seat>,
@@ -117,6 +119,7 @@ impl Sim {
             team_scores: vec![0.0; info.teams.len()],
             past_holders: Vec::new(),
             queued: Vec::new(),
+            queued_games: VecDeque::new(),
             changes: Vec::new(),
             events: Vec::new(),
             released: Vec::new(),
