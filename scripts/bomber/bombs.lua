@@ -33,21 +33,31 @@ function Bombs.drop(state, match, grid)
 end
 
 local function next_to_explode(state, match)
-  local flames = state.blasts[1]
+  local now, burns_until = match.tick, state.burns_until
   for _, bomb in ipairs(state.bombs) do
-    if match.tick >= bomb.explodes_at or (flames and Field.is_burning(state, bomb.cell)) then
+    if now >= bomb.explodes_at or burns_until[bomb.cell] > now then
       return bomb
     end
   end
   return nil
 end
 
+local function detonate(state, match, grid, bomb)
+  local blast = { seat = bomb.seat, cells = {}, ends_at = match.tick + match.params.flame_time }
+  Field.trace(grid, state.tiles, bomb, blast.cells)
+  for _, cell in ipairs(blast.cells) do
+    state.burns_until[cell] = math.max(state.burns_until[cell], blast.ends_at)
+  end
+  List.remove(state.bombs, bomb)
+  table.insert(state.blasts, blast)
+  match.emit("blast", { seat = bomb.seat, x = grid.x[bomb.cell], y = grid.y[bomb.cell] })
+  return blast
+end
+
 ---Old flames go out. Then each bomb explodes whose fuse has run out or that flames touch, a whole chain in one tick.
 function Bombs.explode(state, match, grid)
-  for index = #state.blasts, 1, -1 do
-    if match.tick >= state.blasts[index].ends_at then
-      table.remove(state.blasts, index)
-    end
+  while state.blasts[1] and match.tick >= state.blasts[1].ends_at do
+    table.remove(state.blasts, 1)
   end
 
   local bomb = next_to_explode(state, match)
@@ -56,12 +66,7 @@ function Bombs.explode(state, match, grid)
   end
   local fresh = {}
   while bomb do
-    local blast = { seat = bomb.seat, cells = {}, ends_at = match.tick + match.params.flame_time }
-    Field.trace(grid, state.tiles, bomb, blast.cells)
-    List.remove(state.bombs, bomb)
-    table.insert(state.blasts, blast)
-    table.insert(fresh, blast)
-    match.emit("blast", { seat = bomb.seat, x = grid.x[bomb.cell], y = grid.y[bomb.cell] })
+    table.insert(fresh, detonate(state, match, grid, bomb))
     bomb = next_to_explode(state, match)
   end
   Bricks.smash(state, match, grid, fresh)
@@ -85,7 +90,7 @@ function Bombs.burn_players(state, match)
   end
   for seat, player in ipairs(state.players) do
     local cell = Walker.nearest_cell(player)
-    if Field.is_burning(state, cell) and Lives.can_be_hit(player, match) then
+    if Field.is_burning(state, match, cell) and Lives.can_be_hit(player, match) then
       local rival = culprit(state, seat, cell)
       Lives.lose(player, seat, match)
       if rival then

@@ -83,15 +83,8 @@ function Field.has_bomb(state, cell)
 end
 
 ---@return boolean
-function Field.is_burning(state, cell)
-  for _, blast in ipairs(state.blasts) do
-    for _, burning in ipairs(blast.cells) do
-      if burning == cell then
-        return true
-      end
-    end
-  end
-  return false
+function Field.is_burning(state, match, cell)
+  return state.burns_until[cell] > match.tick
 end
 
 ---How many of a seat's bombs lie on the field.

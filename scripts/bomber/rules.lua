@@ -51,14 +51,16 @@ local Game = {
 }
 
 function Game.init(match)
-  local tiles = Field.generate(Grid.of(match.params.size), match.params.bricks)
+  local grid = Grid.of(match.params.size)
+  local tiles = Field.generate(grid, match.params.bricks)
   return {
     tiles = tiles, -- by cell; field.lua names the values
     bricks = Bricks.count(tiles),
     sprouts = nil, -- { cells, due_at } while new bricks are announced
     players = {}, -- by seat: the fields of lib.walker and lib.lives, extra_bombs and extra_reach
     bombs = {}, -- { cell, seat, reach, explodes_at }
-    blasts = {}, -- { cells, seat, ends_at }
+    blasts = {}, -- { cells, seat, ends_at }, oldest first
+    burns_until = table.create(grid.count, 0), -- by cell: the tick at which its flames are out
   }
 end
 
