@@ -4,8 +4,10 @@ base: lua51
 globals:
   bit32:
     any: true
-  space:
+  utf8:
     any: true
+  math.lerp:
+    args: [{ type: number }, { type: number }, { type: number }]
   math.clamp:
     args: [{ type: number }, { type: number }, { type: number }]
   math.round:

@@ -13,7 +13,7 @@ function Bombs.drop(state, match, grid)
   local params, dropped = match.params, nil
   for seat, player in ipairs(state.players) do
     if
-      match.seats[seat].pressed.action
+      player.pressed_at.action == match.tick
       and player.alive
       and Field.bombs_of(state, seat) < params.bombs + player.extra_bombs
       and not Field.has_bomb(state, player.cell)

@@ -22,10 +22,8 @@ end
 ---A player on a cell sets off in the newest direction held. One between two cells carries on.
 function Players.move(state, match, grid)
   for seat, player in ipairs(state.players) do
-    local holder = match.seats[seat]
-    Walker.listen(player, holder.pressed, match)
     if player.alive then
-      local direction = player.to_go == 0 and Walker.wanted(player, holder.input)
+      local direction = player.to_go == 0 and Walker.wanted(player, match.seats[seat].input)
       if direction then
         player.facing = direction
         if can_enter(state, match, player, grid.next[direction][player.cell]) then

@@ -6,6 +6,7 @@ local Field = require("field")
 local Grid = require("lib.grid")
 local Lives = require("lib.lives")
 local Players = require("players")
+local Walker = require("lib.walker")
 
 local Game = {
   title = "Bomber",
@@ -65,7 +66,7 @@ function Game.init(match)
 end
 
 function Game.join(state, seat, match)
-  state.players[seat] = {}
+  state.players[seat] = { pressed_at = {} }
   Lives.start(state.players[seat], match)
   Players.place(state, seat, match)
   Lives.disown(state.bombs, seat)
@@ -74,6 +75,7 @@ end
 
 function Game.tick(state, match)
   local grid = Grid.of(match.params.size)
+  Walker.listen(state.players, match)
   Lives.respawn(state, match, Players.place)
   Bombs.drop(state, match, grid)
   Players.move(state, match, grid)

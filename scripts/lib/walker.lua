@@ -7,7 +7,7 @@ local List = require("lib.list")
 
 local Walker = {}
 
-local CELL, DIRECTIONS, DX, DY = Grid.CELL, Grid.DIRECTIONS, Grid.DX, Grid.DY
+local CELL, DX = Grid.CELL, Grid.DX
 
 ---@class Walker
 ---@field x number Its centre, in pixels.
@@ -16,7 +16,7 @@ local CELL, DIRECTIONS, DX, DY = Grid.CELL, Grid.DIRECTIONS, Grid.DX, Grid.DY
 ---@field from integer The cell that it stands on, or is leaving.
 ---@field to_go number Pixels left of this move; 0 on a cell.
 ---@field facing Direction
----@field pressed_at table<Direction, integer>? For a player, the tick at which each direction last went down.
+---@field pressed_at table<string, integer> For a player: the tick at which each button last went down. It starts empty.
 
 ---Stands a walker on a cell.
 ---@param walker table
@@ -37,8 +37,12 @@ end
 ---Carries a move on by one tick.
 ---@param walker Walker
 function Walker.advance(walker, speed)
-  local step = math.min(speed, walker.to_go)
-  walker.x, walker.y = walker.x + DX[walker.facing] * step, walker.y + DY[walker.facing] * step
+  local step, facing = math.min(speed, walker.to_go), walker.facing
+  if facing == "left" or facing == "right" then
+    walker.x = walker.x + (facing == "left" and -step or step)
+  else
+    walker.y = walker.y + (facing == "up" and -step or step)
+  end
   walker.to_go = walker.to_go - step
   if walker.to_go == 0 then
     walker.from = walker.cell
@@ -52,15 +56,26 @@ function Walker.nearest_cell(walker)
   return walker.to_go <= CELL / 2 and walker.cell or walker.from
 end
 
----Notes the directions that went down in this tick. Call it every tick, for `Walker.wanted`.
----@param player Walker
----@param pressed table<string, boolean>
-function Walker.listen(player, pressed, match)
-  if next(pressed) then
-    player.pressed_at = player.pressed_at or {}
-    for _, direction in ipairs(DIRECTIONS) do
-      if pressed[direction] then
-        player.pressed_at[direction] = match.tick
+-- The engine has one table for each set of buttons, so the names in each need listing only once.
+local names_in = {}
+
+local function list_names(buttons)
+  local names = {}
+  for name in pairs(buttons) do
+    table.insert(names, name)
+  end
+  names_in[buttons] = names
+  return names
+end
+
+---Notes in each player's `pressed_at` the buttons that went down in this tick. Call it first in every tick.
+---@param players Walker[] By seat.
+function Walker.listen(players, match)
+  for seat, holder in ipairs(match.seats) do
+    local pressed = names_in[holder.pressed] or list_names(holder.pressed)
+    if pressed[1] then
+      for _, button in ipairs(pressed) do
+        players[seat].pressed_at[button] = match.tick
       end
     end
   end
@@ -72,12 +87,10 @@ end
 ---@return Direction?
 function Walker.wanted(player, input)
   local newest, newest_at = nil, -1
-  for _, direction in ipairs(DIRECTIONS) do
-    if input[direction] then
-      local at = player.pressed_at and player.pressed_at[direction] or 0
-      if at > newest_at then
-        newest, newest_at = direction, at
-      end
+  for _, button in ipairs(names_in[input] or list_names(input)) do
+    local at = player.pressed_at[button] or 0
+    if DX[button] and at > newest_at then
+      newest, newest_at = button, at
     end
   end
   return newest

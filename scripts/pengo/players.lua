@@ -26,13 +26,12 @@ end
 ---Reads the buttons. A player on a cell turns to the newest direction held, even if a block is there.
 function Players.turn(state, match)
   for seat, player in ipairs(state.players) do
-    local holder = match.seats[seat]
-    Walker.listen(player, holder.pressed, match)
+    local input = match.seats[seat].input
     local ready = player.to_go == 0 and match.tick >= player.busy_until
-    if (ready and holder.input or holder.pressed).action then
+    if player.pressed_at.action == match.tick or (ready and input.action) then
       player.wants_push = true
     end
-    player.heading = ready and Walker.wanted(player, holder.input)
+    player.heading = ready and Walker.wanted(player, input)
     player.facing = player.heading or player.facing
   end
 end

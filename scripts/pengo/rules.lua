@@ -5,6 +5,7 @@ local Grid = require("lib.grid")
 local Ice = require("ice")
 local Lives = require("lib.lives")
 local Players = require("players")
+local Walker = require("lib.walker")
 
 local Game = {
   title = "Pengo",
@@ -59,7 +60,7 @@ function Game.init(match)
 end
 
 function Game.join(state, seat, match)
-  state.players[seat] = {}
+  state.players[seat] = { pressed_at = {} }
   Lives.start(state.players[seat], match)
   Players.place(state, seat, match)
   Lives.disown(state.sliders, seat)
@@ -67,6 +68,7 @@ end
 
 function Game.tick(state, match)
   local grid = Grid.of(match.params.size)
+  Walker.listen(state.players, match)
   Lives.respawn(state, match, Players.place)
   Players.turn(state, match)
   Blocks.push(state, match, grid)
