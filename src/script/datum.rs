@@ -198,6 +198,22 @@ impl<'a> Table<'a> {
         present
     }
 
+    /// How many entries it has, with keys of any kind.
+    #[inline]
+    pub fn count(self) -> usize {
+        self.0.array().iter().filter(|value| !value.is_nil()).count() + self.0.used_nodes().count()
+    }
+
+    /// Whether its keys are 1..n.
+    pub fn is_list(self) -> bool {
+        self.is_list_of(self.count())
+    }
+
+    #[inline]
+    pub(super) fn is_list_of(self, count: usize) -> bool {
+        (1..count + 1).all(|index| !self.0.at(index).is_nil())
+    }
+
     pub fn is_empty(self) -> bool {
         self.entries().next().is_none()
     }

@@ -107,13 +107,13 @@ impl<'a> Field<'a> {
     }
 
     fn table(&self, wanted: &str) -> Read<'a, Option<Table<'a>>> {
-        let small = |table: &Table| table.entries().count() <= MAX_ENTRIES;
+        let small = |table: &Table| table.count() <= MAX_ENTRIES;
         self.optional(|field| field.value.table().filter(small).ok_or_else(|| field.must_be(wanted)))
     }
 
     fn items(&self) -> Read<'a, Vec<Field<'a>>> {
         let list = self.table("a list")?;
-        if list.is_some_and(|list| !super::state::is_list(list)) {
+        if list.is_some_and(|list| !list.is_list()) {
             return Err(self.must_be("a list, such as { \"a\", \"b\" }"));
         }
         Ok(list.into_iter().flat_map(Table::items).map(|value| Field { value, path: self.path.clone() }).collect())

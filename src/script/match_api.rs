@@ -307,7 +307,7 @@ fn finish(stack: Stack) -> Returns {
     };
     let winners = match winners {
         Datum::Nil => Vec::new(),
-        Datum::Table(list) if state::is_list(list) => list.items().collect(),
+        Datum::Table(list) if list.is_list() => list.items().collect(),
         Datum::Number(_) => vec![winners],
         _ => return Err(wrong()),
     };

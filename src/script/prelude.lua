@@ -65,7 +65,7 @@ function globals.pairs(subject)
 end
 
 local pairs = globals.pairs
-globals.next = ordered_next
+globals.next, globals.__gs_rawget = ordered_next, rawget
 
 -- The same as Luau's, but a call into C would cost more than a short loop does.
 local next_index = ipairs({})

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use full_moon::ast::span::ContainedSpan;
 use full_moon::ast::{self, BinOp, Call, CompoundOp, Expression, FunctionArgs, Index, Prefix, Suffix, UnOp, Var};
 use full_moon::node::Node;
 use full_moon::tokenizer::{Token, TokenReference, TokenType};
@@ -38,14 +39,31 @@ pub fn rewrite(source: &str) -> Result<Rewritten, (u32, Problem)> {
 struct Rewriter<'a> {
     source: &'a str,
     /// In the order in which they apply at one position: an outer node opens first and closes last.
-    edits: Vec<(Range<usize>, String)>,
+    edits: Vec<Edit>,
     closers: Vec<Option<usize>>,
     requires: Vec<String>,
-    /// Loops over `ipairs(…)`. They keep Luau's fast path, unless the file may have given that name another meaning.
-    ipairs_loops: Vec<Range<usize>>,
-    mentions_of_ipairs: usize,
+    ipairs: Shortcuts,
+    pairs: Shortcuts,
     error: Option<(usize, Problem)>,
 }
+
+/// Loops over `pairs(…)` or `ipairs(…)` have a quick form, which is right only if the file never gives that name
+/// another meaning: that is, if it mentions the name nowhere else.
+#[derive(Default)]
+struct Shortcuts {
+    mentions: usize,
+    /// For each loop, the edits of its quick form and of the general one.
+    loops: Vec<[Vec<Edit>; 2]>,
+}
+
+impl Shortcuts {
+    fn edits(self) -> impl Iterator<Item = Edit> {
+        let quick = self.mentions == self.loops.len();
+        self.loops.into_iter().flat_map(move |[shortcut, general]| if quick { shortcut } else { general })
+    }
+}
+
+type Edit = (Range<usize>, String);
 
 fn span(token: &Token) -> Range<usize> {
     token.start_position().bytes()..token.end_position().bytes()
@@ -109,6 +127,19 @@ fn is_repeatable_var(var: &Var) -> bool {
         })
 }
 
+/// The name and the parentheses, if the loop is over `name(…)` alone.
+fn sole_call(generic_for: &ast::GenericFor) -> Option<(&TokenReference, &ContainedSpan)> {
+    let [Expression::FunctionCall(call)] = generic_for.expressions().iter().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let (Prefix::Name(name), [Suffix::Call(Call::AnonymousCall(arguments))]) =
+        (call.prefix(), &call.suffixes().collect::<Vec<_>>()[..])
+    else {
+        return None;
+    };
+    if let FunctionArgs::Parentheses { parentheses, .. } = &**arguments { Some((name, parentheses)) } else { None }
+}
+
 fn literal_argument(suffix: &Suffix) -> Option<&str> {
     let Suffix::Call(Call::AnonymousCall(arguments)) = suffix else { return None };
     let token = match &**arguments {
@@ -157,6 +188,22 @@ impl<'a> Rewriter<'a> {
         None
     }
 
+    /// A loop over `pairs(…)` as a numeric one over its keys, which does what the prelude's `pairs` does with no call
+    /// for each item.
+    fn counted_loop(&self, generic_for: &ast::GenericFor, parentheses: &ContainedSpan) -> Option<Vec<Edit>> {
+        let head = span(generic_for.for_token()).start..span(parentheses.tokens().0).end;
+        let neck = span(parentheses.tokens().1).start..span(generic_for.do_token()).end;
+        self.short_text(head.clone()).and(self.short_text(neck.clone()))?;
+        let names = self.short_text(span(generic_for.for_token()).end..span(generic_for.in_token()).start)?;
+        let start_each = ") for @at = 1, @count do local @key = if @keys then @keys[@at] else @at \
+            local @value = if @plain then @table[@key] else @rawget(@table, @key) if @value ~= nil then local NAMES = @key, @value;";
+        Some(vec![
+            (head, "do local @keys, @count, @table, @plain = @keys_of(".replace('@', RESERVED)),
+            (neck, start_each.replace('@', RESERVED).replace("NAMES", names)),
+            (span(generic_for.end_token()), "end end end".into()),
+        ])
+    }
+
     /// Looks at the head of a chain such as `require("name").field`.
     fn visit_chain(&mut self, prefix: &Prefix, first_suffix: Option<&Suffix>) {
         let Prefix::Name(name) = prefix else { return };
@@ -182,12 +229,7 @@ impl<'a> Rewriter<'a> {
         if let Some((at, problem)) = self.error {
             return Err((self.source.bytes().take(at).filter(|byte| *byte == b'\n').count() as u32 + 1, problem));
         }
-        if self.mentions_of_ipairs > self.ipairs_loops.len() {
-            for range in std::mem::take(&mut self.ipairs_loops) {
-                self.insert(range.start, format!(" {RESERVED}iter("));
-                self.insert(range.end, ") ");
-            }
-        }
+        self.edits.extend(self.ipairs.edits().chain(self.pairs.edits()));
         self.edits.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut source, mut copied) = (String::with_capacity(self.source.len() * 9 / 8), 0);
         for (range, text) in &self.edits {
@@ -240,19 +282,16 @@ impl Visitor for Rewriter<'_> {
     }
 
     fn visit_generic_for(&mut self, generic_for: &ast::GenericFor) {
-        let range = span(generic_for.in_token()).end..span(generic_for.do_token()).start;
-        let over_ipairs = match generic_for.expressions().iter().collect::<Vec<_>>()[..] {
-            [Expression::FunctionCall(call)] => {
-                matches!(call.prefix(), Prefix::Name(name) if is_name(name, "ipairs"))
-                    && matches!(call.suffixes().collect::<Vec<_>>()[..], [Suffix::Call(Call::AnonymousCall(_))])
+        let (start, end) = (span(generic_for.in_token()).end, span(generic_for.do_token()).start);
+        let general = vec![(start..start, format!(" {RESERVED}iter(")), (end..end, ") ".into())];
+        match sole_call(generic_for) {
+            Some((name, _)) if is_name(name, "ipairs") => self.ipairs.loops.push([Vec::new(), general]),
+            Some((name, parentheses)) if is_name(name, "pairs") => {
+                let counted = self.counted_loop(generic_for, parentheses).unwrap_or_else(|| general.clone());
+                self.pairs.loops.push([counted, general]);
             }
-            _ => false,
-        };
-        if over_ipairs {
-            return self.ipairs_loops.push(range);
+            _ => self.edits.extend(general),
         }
-        self.insert(range.start, format!(" {RESERVED}iter("));
-        self.insert(range.end, ") ");
     }
 
     fn visit_function_call(&mut self, call: &ast::FunctionCall) {
@@ -272,7 +311,8 @@ impl Visitor for Rewriter<'_> {
     }
 
     fn visit_identifier(&mut self, token: &Token) {
-        self.mentions_of_ipairs += usize::from(is_name(token, "ipairs"));
+        self.ipairs.mentions += usize::from(is_name(token, "ipairs"));
+        self.pairs.mentions += usize::from(is_name(token, "pairs"));
         if self.source[span(token)].starts_with(RESERVED) {
             self.fail(span(token).start, format!("names that start with `{RESERVED}` are the engine's").into());
         }

@@ -37,7 +37,7 @@ impl<'a> Home<'a> {
     }
 
     fn is_list(&self) -> bool {
-        *self.is_list.get_or_init(|| is_list(self.table))
+        *self.is_list.get_or_init(|| self.table.is_list())
     }
 }
 
@@ -180,7 +180,7 @@ fn text_length(datum: Datum) -> usize {
 fn encode_numbers(table: Table, bytes: &mut Vec<u8>) -> Option<usize> {
     let number = |value: &Value| value.number().filter(|number| !number.is_nan());
     number(table.0.at(1))?;
-    let count = table.0.array().iter().filter(|value| !value.is_nil()).count() + table.0.used_nodes().count();
+    let count = table.count();
     let start = bytes.len();
     bytes.extend((count as u32 | 1 << 31).to_le_bytes());
     bytes.resize(start + 4 + count * 8, 0);
@@ -221,16 +221,6 @@ fn scalar_json(datum: Datum) -> Json {
         Datum::Text(bytes) => String::from_utf8_lossy(bytes).into(),
         _ => Json::Null,
     }
-}
-
-/// Whether its keys are 1..n.
-pub fn is_list(table: Table) -> bool {
-    let (mut count, mut largest) = (0.0, 0.0_f64);
-    table.entries().all(|(key, _)| {
-        count += 1.0;
-        largest = largest.max(key.number().unwrap_or(0.0));
-        key.number().is_some_and(|index| index >= 1.0 && index == f64::from(index as u32))
-    }) && count == largest
 }
 
 fn json_key(key: Datum) -> String {

@@ -21,9 +21,25 @@ fn every_loop_over_a_table_has_one_order() {
 }
 
 #[test]
-fn a_loop_sees_removals_but_not_additions() {
-    let code = "local t, seen = { a = 1, b = 2, c = 3 }, {} for k in pairs(t) do t.b = nil; t[k .. k] = 0; seen[#seen + 1] = k end return seen";
-    assert_eq!(evaluate(code), json!(["a", "c"]));
+fn a_loop_sees_removals_and_new_values_but_not_additions() {
+    for (before, over) in [
+        ("", "pairs(t)"),
+        ("", "t"),
+        ("local pairs = pairs", "pairs(t)"),
+        ("", "pairs(t\n)\n"),
+        ("setmetatable(t, { __index = { b = 0 } })", "pairs(t)"),
+    ] {
+        let code = format!(
+            "local t, seen = {{ a = 1, b = 2, c = 3, d = 4, e = 5, f = 6 }}, {{}} {before}
+            for k: string, v, extra in {over} do
+              t.b, t.c, t[k .. k] = nil, 30, 0
+              if k == 'd' then continue elseif k == 'f' then break end
+              for _, twice in pairs({{ v * 2 }}) do seen[#seen + 1] = function() return k .. twice .. tostring(extra) end end
+            end
+            for i, read in pairs(seen) do seen[i] = read() end return seen"
+        );
+        assert_eq!(evaluate(&code), json!(["a2nil", "c60nil", "e10nil"]), "{before} {over}");
+    }
 }
 
 #[test]

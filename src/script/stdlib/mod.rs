@@ -26,7 +26,7 @@ const LIBRARIES: [(&CStr, &str, Functions); 6] = [
 ];
 
 const KEPT_GLOBALS: &str = "assert bit32 coroutine getmetatable ipairs math next pairs pcall rawequal rawget rawset require \
-    setmetatable string table type typeof utf8 xpcall __gs_iter";
+    setmetatable string table type typeof utf8 xpcall __gs_iter __gs_rawget";
 
 const GLOBALS: Functions = &[
     (c"error", native!(|stack| whole_arguments(stack, 2..=2))),
@@ -36,6 +36,7 @@ const GLOBALS: Functions = &[
     (c"tonumber", native!(|stack| whole_arguments(stack, 2..=2))),
     (c"tostring", native!(text::tostring)),
     (c"unpack", native!(tables::unpack)),
+    (c"__gs_keys_of", native!(ordered_keys)),
     (c"__gs_len", native!(length)),
     (c"__gs_mod", native!(maths::modulo)),
     (c"__gs_pow", native!(maths::power)),

@@ -4,7 +4,6 @@ use super::{Functions, give, number_argument, whole_arguments, wrong_argument};
 use crate::model::Problem;
 use crate::script::datum::{Datum, Table};
 use crate::script::stack::{Returns, Stack, native};
-use crate::script::state::is_list;
 
 /// Luau's loop over a range cannot be interrupted.
 const MAX_MOVED: f64 = 4_000_000.0;
@@ -122,24 +121,28 @@ fn push_key(stack: Stack, key: Datum) {
     stack.push(key.number().map_or(key, |number| Datum::Number(number + 0.0)));
 }
 
-/// A table's keys in order, or false if they are 1..n, and how many there are.
+/// A table's keys in order, or false if they are 1..n; how many there are; the table; and whether it has no metatable.
 pub fn ordered_keys(stack: Stack) -> Returns {
     let subject = stack.get(1);
     let subject =
         subject.table().ok_or_else(|| format!("`pairs` and `for` take a table, not {}", subject.describe()))?;
-    if is_list(subject) {
+    let count = subject.count();
+    if subject.is_list_of(count) {
         stack.push(Datum::Bool(false));
-        stack.push_number(subject.len() as f64);
-        return Ok(2);
+    } else {
+        let mut keys: Vec<Datum> = Vec::with_capacity(count);
+        keys.extend(subject.entries().map(|(key, _)| key));
+        keys.sort_unstable_by(|a, b| a.key_order(*b));
+        if let Some(key) = keys.last().filter(|key| !key.is_ordered()) {
+            return Err(unordered(*key));
+        }
+        // The table, which is on the stack, keeps these keys alive.
+        stack.push_list(keys, |key| push_key(stack, key));
     }
-    let entries = subject.sorted();
-    if let Some((key, _)) = entries.last().filter(|(key, _)| !key.is_ordered()) {
-        return Err(unordered(*key));
-    }
-    // The table, which is on the stack, keeps these keys alive.
-    stack.push_list(&entries, |(key, _)| push_key(stack, *key));
-    stack.push_number(entries.len() as f64);
-    Ok(2)
+    stack.push_number(count as f64);
+    stack.push_copy(1);
+    stack.push(Datum::Bool(subject.0.metatable().is_none()));
+    Ok(4)
 }
 
 pub fn next(stack: Stack) -> Returns {
