@@ -5,7 +5,7 @@ local Food = require("food")
 local Steering = require("steering")
 
 -- The swerves that it considers: a turn, held for so many beats.
-local SWERVES = { 1, 2, 3, 5, 7, 9 }
+local SWERVES = { 1, 2, 3, 4, 6 }
 
 local function is_contested(state, snake, piece, distance)
   for _, rival in ipairs(state.players) do
@@ -58,7 +58,7 @@ local function safest_turn(outlook, state, turn, beats, match)
 end
 
 return function(seat, match)
-  local outlook = { seat = seat, beats = 9, margin = 2, foresight = true }
+  local outlook = { seat = seat, beats = 6, margin = 2, foresight = true }
 
   return function(state)
     local snake, params = state.players[seat], match.params

@@ -1,4 +1,5 @@
 local Body = require("body")
+local Danger = require("danger")
 local Helpers = require("tests.helpers")
 
 local duel, lay = Helpers.duel, Helpers.lay
@@ -102,3 +103,21 @@ test("a dead snake flashes through six colours for 16 ticks, then is food at eve
     expect({ piece.x, piece.y }).equals({ math.min(1200, 1201 - 16 * (13 - index)), 300 })
   end
 end)
+
+test(
+  "watching only nearby bodies misses no death",
+  { npcs = { "classic" }, params = { invincibility = 0 } },
+  function(t)
+    for _ = 1, 1500 do
+      t.step()
+      for seat, snake in ipairs(t.state.players) do
+        for other in ipairs(t.state.players) do
+          if snake.alive and snake.body.size > 1 then
+            expect(Danger.kills(t.state, seat, other, snake.x, snake.y, 0, 0, t.match.params)).is_false()
+          end
+        end
+      end
+    end
+    expect(#t.events("kill")).at_least(3)
+  end
+)

@@ -1,4 +1,5 @@
 local Body = require("body")
+local Checks = require("lib.checks")
 local Helpers = require("tests.helpers")
 
 local duel, lay = Helpers.duel, Helpers.lay
@@ -80,3 +81,7 @@ for _, npc in ipairs({ "classic", "ace" }) do
     end
   )
 end
+
+test("no NPC is stuck for 10 s", { npcs = { "classic", "ace" } }, function(t)
+  Checks.nobody_is_stuck(t, 40)
+end)

@@ -1,3 +1,4 @@
+local Checks = require("lib.checks")
 local Helpers = require("tests.helpers")
 
 local DUEL, aim, destroy = Helpers.DUEL, Helpers.aim, Helpers.destroy
@@ -58,3 +59,7 @@ for _, npc in ipairs({ "classic", "ace" }) do
     end
   )
 end
+
+test("no NPC is stuck for 10 s", { npcs = { "classic", "ace" } }, function(t)
+  Checks.nobody_is_stuck(t, 40)
+end)
