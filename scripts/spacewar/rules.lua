@@ -32,7 +32,7 @@ local function fly_ships(state, match)
   for seat, ship in ipairs(state.players) do
     if ship.alive then
       local input, speed = match.seats[seat].input, Ship.speed(seat, match)
-      if Ship.is_leaving(ship, speed, params) then
+      if ship.turning_back or Ship.is_leaving(ship, speed, params) then
         Ship.turn_back(ship, params)
       else
         Ship.steer(ship, axis(input.left, input.right), axis(input.up, input.down), params)

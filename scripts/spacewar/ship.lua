@@ -9,6 +9,7 @@ local Ship = {}
 ---@field pitch number Radians above the horizon.
 ---@field forward Vec3 The direction that those two give.
 ---@field turning number Trails the stick, from -1 (left) to 1 (right). The view banks the ship by it.
+---@field turning_back boolean It came too near a face, and does not answer the stick.
 ---@field shield integer
 ---@field loaded_at integer The first tick at which it can fire.
 
@@ -64,11 +65,12 @@ function Ship.is_leaving(ship, speed, params)
   return math.max(math.abs(ahead.x), math.abs(ahead.y), math.abs(ahead.z)) > params.size / 2
 end
 
----Turns a ship towards the centre for one tick.
+---Turns a ship towards the centre for one tick. Its pilot has it back once it faces roughly that way.
 ---@param ship Ship
 function Ship.turn_back(ship, params)
   local right, up = Ship.angles_to(ship, CENTRE)
   Ship.steer(ship, math.clamp(right / params.turn, -1, 1), math.clamp(up / params.turn, -1, 1), params)
+  ship.turning_back = math.max(math.abs(right), math.abs(up)) > math.pi / 3
 end
 
 ---Moves a ship forward. One that could not turn in time slides along the face.
@@ -89,7 +91,7 @@ function Ship.launch(state, seat, match)
   Vec3.move(ship, Vec3.random_direction(), params.launch_distance * params.size / 2)
   local yaw, pitch = Vec3.bearing(ship, CENTRE)
   Ship.face(ship, yaw, pitch, params)
-  ship.turning, ship.shield, ship.loaded_at = 0, params.shield, match.tick
+  ship.turning, ship.turning_back, ship.shield, ship.loaded_at = 0, false, params.shield, match.tick
 end
 
 return Ship

@@ -92,6 +92,9 @@ local function draw_cockpit(scene, seat, ship, match)
   Hud.bar(scene, shield, ship.shield / match.params.shield)
   Figures.lives(scene, match, seat, ship, "life")
   scene.sprite({ art = "sight", hud = "center", only = seat, hidden = not ship.alive })
+  if ship.alive and ship.turning_back then
+    scene.text({ text = "TURNING BACK", hud = "center", only = seat, y = 84, size = 12, color = "#ffd166" })
+  end
 end
 
 local EFFECTS = {}

@@ -1,27 +1,18 @@
 local Checks = require("lib.checks")
 local Helpers = require("tests.helpers")
 
-local DUEL, aim, destroy = Helpers.DUEL, Helpers.aim, Helpers.destroy
+local aim = Helpers.aim
 
-test("a person who has lost 3 lives hands the seat to an NPC", DUEL, function(t)
-  for life = 1, 3 do
-    expect(t.match.seats[2].human).is_true()
-    destroy(t, 1, 2)
-    expect(t.state.players[2].lives).equals(3 - life)
-    t.step(49)
-  end
-  expect(t.match.seats[2].human).is_false()
-  expect(t.state.players[2].alive).is_true()
-end)
-
-test("an NPC never runs out of lives", { params = { seats = 2, lives = 1 }, npcs = { [2] = "classic" } }, function(t)
-  for _ = 1, 3 do
-    destroy(t, 1, 2)
-    expect(t.state.players[2].alive).is_false()
-    t.step(48)
-    expect(t.state.players[2].alive).is_true()
-  end
-end)
+Checks.seats({
+  lives = 3,
+  respawn_delay = 48,
+  invincibility = 72,
+  params = { seats = 2 },
+  attack = function(t, seat)
+    t.state.players[seat].shield = 1
+    aim(t, 3 - seat, seat)
+  end,
+})
 
 test(
   "a newcomer gets the ship repaired where it is, blinks and cannot be hit",
