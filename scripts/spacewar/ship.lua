@@ -61,8 +61,9 @@ end
 ---@return boolean
 function Ship.is_leaving(ship, speed, params)
   local room = math.min(1.5 * speed / params.turn, params.size / 4)
-  local ahead = Vec3.along(ship, ship.forward, room)
-  return math.max(math.abs(ahead.x), math.abs(ahead.y), math.abs(ahead.z)) > params.size / 2
+  local forward = ship.forward
+  local x, y, z = ship.x + forward.x * room, ship.y + forward.y * room, ship.z + forward.z * room
+  return math.max(math.abs(x), math.abs(y), math.abs(z)) > params.size / 2
 end
 
 ---Turns a ship towards the centre for one tick. Its pilot has it back once it faces roughly that way.

@@ -38,12 +38,15 @@ function Shots.cancel(state, seat)
 end
 
 -- The whole of a tick's path is tested, or a fast shot could jump over a ship.
-local function first_in_path(shot, length, targets, ships, radius)
-  local first = nil
-  for _, seat in ipairs(targets) do
-    local distance = seat ~= shot.seat and Vec3.ray_to_sphere(shot, shot.forward, ships[seat], radius)
-    if distance and (distance < length or distance == length and math.random(2) == 1) then
-      first, length = seat, distance
+local function first_in_path(state, shot, length, match)
+  local first, radius = nil, match.params.ship_radius
+  for seat, ship in ipairs(state.players) do
+    local is_near = math.abs(ship.x - shot.x) + math.abs(ship.z - shot.z) < 2 * (length + radius)
+    if is_near and seat ~= shot.seat and Lives.can_be_hit(ship, match) then
+      local distance = Vec3.ray_to_sphere(shot, shot.forward, ship, radius) or math.huge
+      if distance < length or (distance == length and math.random(2) == 1) then
+        first, length = seat, distance
+      end
     end
   end
   return first
@@ -52,26 +55,21 @@ end
 ---Moves every shot, and removes those that hit a ship or reach the end of their range.
 ---@return table<integer, integer[]> shooters For each seat that was hit, the seats whose shots hit it.
 function Shots.fly(state, match)
-  local params, targets, shooters, flying = match.params, {}, {}, {}
-  for seat, ship in ipairs(state.players) do
-    if Lives.can_be_hit(ship, match) then
-      table.insert(targets, seat)
-    end
-  end
-
-  for _, shot in ipairs(state.shots) do
-    local length = math.min(params.shot_speed, shot.range)
-    local target = first_in_path(shot, length, targets, state.players, params.ship_radius)
+  local shooters = {}
+  for index = #state.shots, 1, -1 do
+    local shot = state.shots[index]
+    local length = math.min(match.params.shot_speed, shot.range)
+    local target = first_in_path(state, shot, length, match)
     Vec3.move(shot, shot.forward, length)
     shot.range = shot.range - length
     if target then
       shooters[target] = shooters[target] or {}
       table.insert(shooters[target], shot.seat)
-    elseif shot.range > 0 then
-      table.insert(flying, shot)
+    end
+    if target or shot.range <= 0 then
+      table.remove(state.shots, index)
     end
   end
-  state.shots = flying
   return shooters
 end
 
