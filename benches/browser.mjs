@@ -53,7 +53,7 @@ async function opening(browser, url) {
 async function openings(browser, url) {
   const runs = [];
   for (let run = 0; run < RUNS; run++) runs.push(await opening(browser, url));
-  return { first_picture_ms: median(runs.map((run) => run.ms)), bytes: median(runs.map((run) => run.bytes)) };
+  return { "first picture, ms": median(runs.map((run) => run.ms)), KB: median(runs.map((run) => run.bytes / 1000)) };
 }
 
 /** Clicks the timeline at `share` of its width, and returns the milliseconds until that tick is painted. */
@@ -86,21 +86,21 @@ async function seeks(browser, server, game, seconds, runs) {
     for (const share of shares) warm.push(await seek(page, share));
     await page.context().close();
   }
-  return { cold_ms: median(cold), warm_ms: median(warm) };
+  return { cold: median(cold), warm: median(warm) };
 }
 
 try {
   const server = await serve(scope, ...process.argv.slice(2));
   const browser = await launch(scope);
-  const report = { runs: RUNS, lobby: await openings(browser, server.url), games: {} };
+  const rows = [{ page: "lobby", ...(await openings(browser, server.url)) }];
   for (const { name, game } of await server.api("/api/rooms")) {
-    report.games[game] = {
-      room: await openings(browser, `${server.url}/watch/${name}`),
-      seek_3_minutes: await seeks(browser, server, game, 180, RUNS),
-      seek_1_hour: await seeks(browser, server, game, 3600, 1),
-    };
+    const opened = await openings(browser, `${server.url}/watch/${name}`);
+    const short = await seeks(browser, server, game, 180, RUNS);
+    const long = await seeks(browser, server, game, 3600, 1);
+    const sought = { "cold seek, ms": short.cold, "warm seek, ms": short.warm, "cold seek in an hour, ms": long.cold };
+    rows.push({ page: game, ...opened, ...sought });
   }
-  console.log(JSON.stringify(report, null, 2));
+  console.log(JSON.stringify(rows, null, 2));
 } finally {
   for (const cleanup of cleanups) await cleanup();
 }
