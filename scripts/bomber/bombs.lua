@@ -90,7 +90,7 @@ function Bombs.burn_players(state, match)
   end
   for seat, player in ipairs(state.players) do
     local cell = Walker.nearest_cell(player)
-    if Field.is_burning(state, match, cell) and Lives.can_be_hit(player, match) then
+    if state.burns_until[cell] > match.tick and Lives.can_be_hit(player, match) then
       local rival = culprit(state, seat, cell)
       Lives.lose(player, seat, match)
       if rival then

@@ -49,7 +49,7 @@ end
 
 -- A brick must not bury anything, nor wall a player in.
 local function has_room(state, match, grid, cell)
-  if state.tiles[cell] ~= FLOOR or Field.has_bomb(state, cell) or Field.is_burning(state, match, cell) then
+  if state.tiles[cell] ~= FLOOR or Field.has_bomb(state, cell) or state.burns_until[cell] > match.tick then
     return false
   end
   for _, player in ipairs(state.players) do

@@ -82,11 +82,6 @@ function Field.has_bomb(state, cell)
   return false
 end
 
----@return boolean
-function Field.is_burning(state, match, cell)
-  return state.burns_until[cell] > match.tick
-end
-
 ---How many of a seat's bombs lie on the field.
 ---@return integer
 function Field.bombs_of(state, seat)

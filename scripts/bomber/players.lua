@@ -21,6 +21,7 @@ end
 
 ---A player on a cell sets off in the newest direction held. One between two cells carries on.
 function Players.move(state, match, grid)
+  local speed = match.params.speed
   for seat, player in ipairs(state.players) do
     if player.alive then
       local direction = player.to_go == 0 and Walker.wanted(player, match.seats[seat].input)
@@ -30,7 +31,7 @@ function Players.move(state, match, grid)
           Walker.start(player, grid)
         end
       end
-      Walker.advance(player, match.params.speed)
+      Walker.advance(player, speed)
     end
   end
 end

@@ -2,6 +2,7 @@
 
 local Grid = require("lib.grid")
 local Ice = require("ice")
+local List = require("lib.list")
 local Walker = require("lib.walker")
 
 local Players = {}
@@ -11,14 +12,12 @@ function Players.place(state, seat, match)
   local player, grid = state.players[seat], Grid.of(match.params.size)
   local free = {}
   for cell, ice in ipairs(state.ice) do
-    if not ice then
+    if not ice and not Ice.has_player(state, cell) then
       table.insert(free, cell)
     end
   end
-  local cell
-  repeat
-    cell = table.remove(free, math.random(#free))
-  until not free[1] or not Ice.has_player(state, cell)
+  local cell = List.pick(free) or math.random(grid.count)
+  Ice.set(state, cell, false) -- in case the whole field has frozen over
   Walker.place(player, grid, cell, "down")
   player.wants_push, player.busy_until = false, 0
 end
