@@ -101,17 +101,18 @@ function Checks.seats(game)
   end)
 end
 
----Plays on, and fails if a living player stays within one cell's length of a place for 10 s.
+---Plays on, and fails if a living player goes 10 s without scoring or getting 32 units away from where they were.
 function Checks.nobody_is_stuck(t, seconds)
-  local anchors, rate = {}, t.match.tick_rate
+  local marks, rate = {}, t.match.tick_rate
   for _ = 1, seconds * rate / 4 do
     t.step(4)
     for seat, player in ipairs(t.state.players) do
-      local anchor = anchors[seat]
-      if not anchor or not player.alive or math.abs(player.x - anchor.x) + math.abs(player.y - anchor.y) >= 32 then
-        anchors[seat] = { x = player.x, y = player.y, since = t.match.tick }
-      elseif t.match.tick - anchor.since >= 10 * rate then
-        error("seat " .. seat .. " is stuck at " .. player.x .. ", " .. player.y .. " since tick " .. anchor.since)
+      local mark, score = marks[seat], t.match.seats[seat].score
+      local moved = mark and math.abs(player.x - mark.x) + math.abs(player.y - mark.y) >= 32
+      if not mark or moved or not player.alive or score > mark.score then
+        marks[seat] = { x = player.x, y = player.y, score = score, tick = t.match.tick }
+      elseif t.match.tick - mark.tick >= 10 * rate then
+        error("seat " .. seat .. " is stuck at " .. player.x .. ", " .. player.y .. " since tick " .. mark.tick)
       end
     end
   end

@@ -17,14 +17,14 @@ return {
   respawn_delay = { default = 48, min = 1, max = 240, doc = "Ticks from being caught to the return" },
   invincibility = { default = 48, min = 0, max = 240, doc = "Ticks of safety after a respawn, a join or a new stage" },
 
-  enemies = { default = 3, min = 1, max = 12, doc = "Enemies on the first stage" },
+  enemies = { default = 4, min = 1, max = 12, doc = "Enemies on the first stage" },
   more_enemies = { default = 1, min = 0, max = 4, doc = "Enemies that each later stage adds" },
   max_enemies = { default = 7, min = 1, max = 24, doc = "Enemies on a stage, at most" },
   pink_stage = { default = 2, min = 1, max = 20, doc = "The first stage with a pink enemy" },
   blue_stage = { default = 3, min = 1, max = 20, doc = "The first stage with a blue enemy" },
 
   enemy_speed = { default = 2, min = 0.5, max = 8, step = 0.25, doc = "Pixels that an enemy moves in a tick" },
-  chase = { default = 0.85, min = 0, max = 1, doc = "Chance that an enemy at a ladder heads for a player" },
+  chase = { default = 0.95, min = 0, max = 1, doc = "Chance that an enemy at a ladder heads for a player" },
   alertness = { default = 0.15, min = 0, max = 1, doc = "Chance on each half cell that it looks round without one" },
   touch_range = { default = 20, min = 8, max = 28, doc = "An enemy catches a player within this many pixels" },
   escape_time = { default = 120, min = 24, max = 480, doc = "Ticks that a finished hole holds an enemy" },

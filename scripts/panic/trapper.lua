@@ -13,9 +13,9 @@ local Traps = require("traps")
 ---@field greed number Ticks of extra work that each more hole is worth to it.
 ---@field altitude number Likewise for each floor higher up, where deeper traps fit.
 ---@field range integer Steps that it will run to fill a hole.
----@field dawdling number Chance that it does nothing for a moment, when it is safe.
+---@field dawdling number Chance at each decision that it stands about for a second, if that is safe.
 
-local PATIENCE = 7 -- seconds that it stays in one place
+local PATIENCE = 6 -- seconds that it stays in one place
 local LOOKOUT = 10 -- steps within which it watches out for enemies
 local SIDES = { -1, 1 }
 local WAIT = {}
@@ -24,7 +24,8 @@ local WAIT = {}
 return function(seat, match, skill)
   local state, me, here
   local map, stage, explored
-  local trap, rethink_at = nil, 0
+  local trap, rethink_at, misses = nil, 0, 0
+  local idle_until = 0
   local trail, outing = table.create(PATIENCE, { x = -math.huge, y = 0 }), nil
 
   -- Most of its time is spent on the spot, so routes are only worked out when one is needed.
@@ -65,12 +66,12 @@ return function(seat, match, skill)
     return best, least
   end
 
-  -- Goes to a spot, and there uses a tool, if any, on the cell at `x`.
+  -- Goes to a spot, and there uses a tool on the cell at `x`.
   local function work(spot, x, tool)
     if spot ~= here then
       return go_to(spot)
     end
-    return tool and { [tool] = true, [x < me.x and "left" or "right"] = true } or WAIT
+    return { [tool] = true, [x < me.x and "left" or "right"] = true }
   end
 
   local function finish_off()
@@ -89,12 +90,20 @@ return function(seat, match, skill)
     return nil
   end
 
+  -- While it waits, it digs a second hole behind itself.
+  local function guard_back()
+    local x = trap.x + 2 * trap.side * Tower.CELL
+    local is_done = Holes.is_finished(match.params, Holes.near(state, trap.floor, x, 0))
+    return not is_done and Holes.may_dig(state, match.params, trap.floor, x) and work(here, x, "dig") or WAIT
+  end
+
   local function set_trap()
     local params = match.params
-    if not trap or match.tick >= rethink_at then
+    if match.tick >= rethink_at or (trap and Traps.next_floor(state, params, trap) == false) then
       routes()
       Map.survey(map, state, match, math.huge, math.huge)
       trap, rethink_at = Traps.choose(state, params, map, me, skill, trap), match.tick + match.tick_rate
+      misses = trap and 0 or misses + 1
       look_out()
     end
     local floor = trap and Traps.next_floor(state, params, trap)
@@ -102,7 +111,10 @@ return function(seat, match, skill)
       return nil
     end
     local spot = approach(floor or trap.floor, trap.x, (floor or trap.floor) == trap.floor and { trap.side } or SIDES)
-    return spot and work(spot, trap.x, floor and "dig")
+    if spot == here and not floor then
+      return guard_back()
+    end
+    return spot and work(spot, trap.x, "dig")
   end
 
   -- Notes where it is once a second, and says whether it has stayed about there for too long.
@@ -117,18 +129,30 @@ return function(seat, match, skill)
     return true
   end
 
-  -- A place where nothing comes is given up, for a walk to anywhere else.
+  -- When nothing comes, it stretches its legs.
   local function move_on()
     if not is_restless() then
       return nil
-    elseif not outing or outing == here or not steps_to(outing) then
+    elseif not outing or (steps_to(outing) or 0) <= 4 then
       local reached = routes().reached
-      trap, outing = nil, reached[#reached]
+      outing = reached[#reached]
     end
-    return outing ~= here and go_to(outing) or nil
+    return steps_to(outing) > 4 and go_to(outing) or nil
   end
 
-  -- Heads for the spot farthest from the enemies, best one by a ladder. Walled in by a half-dug hole, it fills that.
+  -- When it finds no trap twice running, old holes are probably in the way, so it fills the nearest.
+  local function tidy_up()
+    local best, best_spot, least = nil, nil, math.huge
+    for _, hole in ipairs(misses >= 2 and state.holes or {}) do
+      local spot, steps = approach(hole.floor, hole.x, SIDES)
+      if not hole.occupied and steps < least and map.threat[spot] > LOOKOUT / 2 then
+        best, best_spot, least = hole, spot, steps
+      end
+    end
+    return best and work(best_spot, best.x, "fill")
+  end
+
+  -- Heads for the spot farthest from the enemies, best one by a ladder.
   local function retreat()
     local best, best_value = here, -math.huge
     for _, spot in ipairs(routes().reached) do
@@ -137,27 +161,23 @@ return function(seat, match, skill)
         best, best_value = spot, value
       end
     end
-    if best ~= here then
-      return go_to(best)
-    end
-    local hole = Holes.near(state, me.floor, me.x, Tower.CELL)
-    if hole and not hole.occupied and not Holes.is_finished(match.params, hole) then
-      return work(here, hole.x, "fill")
-    end
-    return nil
+    return best ~= here and go_to(best) or nil
   end
 
   local function decide()
     if stage ~= state.stage then
-      map, stage, trap = Map.new(state, match.params), state.stage, nil
+      map, stage, trap, rethink_at = Map.new(state, match.params), state.stage, nil, 0
     end
     here, explored = Map.spot(me.x, me.y), false
     look_out()
-    if is_safe_for(match.tick_rate) and math.random() < skill.dawdling then
+    local walk = move_on()
+    if match.tick >= idle_until and math.random() < skill.dawdling then
+      idle_until = match.tick + match.tick_rate
+    end
+    if match.tick < idle_until and not walk and is_safe_for(match.tick_rate) then
       return WAIT
     end
-    local walk = move_on()
-    local buttons = finish_off() or walk or set_trap()
+    local buttons = finish_off() or walk or set_trap() or tidy_up()
     local stays = buttons and (buttons == WAIT or buttons.dig or buttons.fill)
     if not buttons or (stays and not is_safe_for(match.params.dig_time + 2)) then
       return retreat()

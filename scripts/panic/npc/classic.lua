@@ -3,5 +3,5 @@
 local trapper = require("trapper")
 
 return function(seat, match)
-  return trapper(seat, match, { holes = 2, ideas = 5, greed = 0, altitude = 30, range = 8, dawdling = 0.3 })
+  return trapper(seat, match, { holes = 2, ideas = 14, greed = 0, altitude = 30, range = 4, dawdling = 0.08 })
 end

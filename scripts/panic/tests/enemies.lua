@@ -81,7 +81,7 @@ test("the last enemy's death has a sound and scores, and clears the stage for a 
   expect(t.drawn("sound")[1].name).equals("kill")
   expect({ t.match.seats[1].score, t.match.seats[2].score, #t.events("clear") }).equals({ 500, 0, 1 })
   t.step(48)
-  expect({ t.state.stage, #t.state.enemies, t.state.enemies[1].color }).equals({ 2, 4, "pink" })
+  expect({ t.state.stage, #t.state.enemies, t.state.enemies[1].color }).equals({ 2, 5, "pink" })
 end)
 
 test("an enemy kills on touch, but not from a hole", function(t)
