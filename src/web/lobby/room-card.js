@@ -4,8 +4,9 @@ import { url } from "../api.js";
 import { Playhead } from "../player/playhead.js";
 import { RoomFeed } from "../player/room-feed.js";
 import { reducedMotion, Stage } from "../player/stage.js";
-import { h, icon, setAttribute, setText, show } from "../ui/dom.js";
-import { clock, score } from "../ui/format.js";
+import { fill, h, icon, setAttribute, setText, show } from "../ui/dom.js";
+import { clock, counted, score } from "../ui/format.js";
+import { holderName, seatBadge } from "../ui/seat.js";
 
 /** Milliseconds between a preview's pictures: several play at once, on whatever the visitor has. */
 const FRAME = 30;
@@ -24,7 +25,8 @@ export class RoomCard {
   #phase = h("span.tag");
   #clock = h("span.tag.left");
   #audience = h("span");
-  #leader = h("p.dim.leader");
+  #seats = h("p.dim.free-seats");
+  #leader = h("div.row.leader");
   #name;
 
   /** @param {string} name @param {boolean} operator */
@@ -37,9 +39,9 @@ export class RoomCard {
     const tools = ["studio", "control", "overlay"].map((page) => h("a", link(page), page));
     this.element = h(
       "li.card.room",
-      h("a.preview", link("watch"), { tabindex: -1, "aria-hidden": true }, this.#stage.element, tags),
+      h("a.preview", link("watch"), { tabindex: -1, "aria-hidden": true }, this.#stage.element, tags, this.#leader),
       h("div.row", this.#title, h("span.row.dim.audience", { title: "Spectators" }, icon("eye"), this.#audience)),
-      this.#leader,
+      this.#seats,
       h("div.row.ways", watch, join),
       operator && h("div.row.dim.tools", tools),
     );
@@ -60,9 +62,7 @@ export class RoomCard {
     setAttribute(this.#phase, "class", phase === "playing" ? "tag live" : "tag");
     setText(this.#audience, score(spectators));
     const free = seats.filter((seat) => !seat.human).length;
-    const [leader] = seats.toSorted((a, b) => b.score - a.score);
-    const room = locked || invite_only ? "By invitation" : `${free || "No"} ${free === 1 ? "seat" : "seats"} free`;
-    setText(this.#leader, leader?.score ? `${room} · ${leader.name} leads with ${score(leader.score)}` : room);
+    setText(this.#seats, locked || invite_only ? "By invitation" : `${free} of ${counted(seats.length, "seat")} free`);
   }
 
   /** @param {number} now */
@@ -72,8 +72,19 @@ export class RoomCard {
     show(this.#clock, moment);
     if (!moment) return;
     const { tick, endTick, tickRate } = moment.frame;
+    this.#showLeader(moment.frame);
     this.#paintedAt = now;
     this.#stage.update(moment);
     setText(this.#clock, clock(endTick === null ? tick / tickRate : Math.ceil((endTick - tick) / tickRate)));
+  }
+
+  /** @param {import("../draw/types.js").Frame} frame */
+  #showLeader({ seats, scores }) {
+    const best = Math.max(...scores);
+    const index = scores.indexOf(best);
+    const { name, color } = seats[index];
+    show(this.#leader, best > 0);
+    if (this.#leader.textContent === `${index + 1}${name}${score(best)}`) return;
+    fill(this.#leader, seatBadge(index + 1, color), holderName(name), h("span.points", score(best)));
   }
 }

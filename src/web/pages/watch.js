@@ -93,7 +93,8 @@ function update(moment) {
     setText(about, assets.info.about);
   }
   shown = moment;
-  arena.style.setProperty("--aspect", String(stage.aspect ?? 3));
+  arena.style.setProperty("--aspect", String(stage.aspect ?? ""));
+  setAttribute(arena, "data-narrow", (stage.aspect ?? 2) < 1.15);
   scoreboard.followed = typeof stage.camera === "number" ? stage.camera : null;
 
   const delay = room?.status?.delay && !joining?.seat ? ` · ${room.status.delay} s delay` : "";
