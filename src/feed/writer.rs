@@ -1,0 +1,185 @@
+//! Turns a match's ticks into records: as they happen, or again from a replay.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::store::MAX_MARKERS;
+use super::{Feed, segment_ticks};
+use crate::analysis::director::Director;
+use crate::model::Tick;
+use crate::replay::{Playback, Replay};
+use crate::scene::{Assets, Encoder, Ending, Frame, LINGER_SECONDS, Line, Stage};
+use crate::sim::{Change, Sim};
+
+/// A stage with a director, and an encoder for its frames.
+struct Crew {
+    stage: Stage,
+    director: Director,
+    encoder: Encoder,
+}
+
+impl Crew {
+    fn new(sim: &mut Sim, match_id: &str) -> Crew {
+        let mut stage = Stage::new(match_id);
+        let field = stage.draw(sim).field();
+        Crew { stage, director: Director::new(sim.info(), field), encoder: Encoder::default() }
+    }
+
+    /// Must see every tick, drawn or not.
+    fn observe(&mut self, sim: &Sim) {
+        if let Some(shot) = self.director.observe(sim) {
+            self.stage.direct(shot);
+        }
+    }
+}
+
+/// Fills the feed of a live match.
+pub struct Writer {
+    crew: Crew,
+    feed: Feed,
+    assets: Arc<Assets>,
+    records: Vec<u8>,
+}
+
+impl Writer {
+    /// Starts a feed at the tick that `sim` is at.
+    pub fn start(sim: &mut Sim, match_id: &str) -> Writer {
+        let (crew, feed) = (Crew::new(sim, match_id), Feed::new(match_id, None));
+        let assets = crew.stage.assets().clone();
+        feed.add_assets(assets.clone());
+        let mut writer = Writer { crew, feed, assets, records: Vec::new() };
+        writer.crew.encoder.keyframe(writer.crew.stage.frame(), &mut writer.records);
+        writer.append(sim, None);
+        writer
+    }
+
+    /// Call it after each step, failed or not, and after ending the match from outside.
+    pub fn push(&mut self, sim: &mut Sim) {
+        let last = self.frame().tick;
+        if sim.tick() > last {
+            self.crew.observe(sim);
+            let frame = self.crew.stage.draw(sim);
+            if frame.tick == last.next() {
+                self.crew.encoder.delta(frame, &mut self.records);
+            }
+            if frame.tick != last.next() || frame.tick.0.is_multiple_of(segment_ticks(frame.head.tick_rate)) {
+                self.crew.encoder.keyframe(frame, &mut self.records);
+            }
+            if !Arc::ptr_eq(&self.assets, self.crew.stage.assets()) {
+                self.assets = self.crew.stage.assets().clone();
+                self.feed.add_assets(self.assets.clone());
+            }
+        }
+        self.append(sim, Some(last));
+    }
+
+    fn append(&mut self, sim: &Sim, after: Option<Tick>) {
+        let frame = self.crew.stage.frame();
+        if after != Some(frame.tick) && !frame.lines.is_empty() {
+            self.feed.0.store.write().add_markers(frame.tick, &frame.lines);
+        }
+        if let Some(ending) = Ending::of(sim) {
+            Encoder::ending(&ending, &mut self.records);
+        }
+        self.feed.append(after, &self.records).expect("a feed takes what its own encoder wrote");
+        self.records.clear();
+    }
+
+    pub fn feed(&self) -> &Feed {
+        &self.feed
+    }
+
+    /// The newest.
+    pub fn frame(&self) -> &Frame {
+        self.crew.stage.frame()
+    }
+}
+
+/// Makes a replay's segments on demand. They are the bytes that the match had live.
+pub struct Rerun {
+    replay: Replay,
+    playback: Playback,
+    crew: Crew,
+    assets: Vec<Arc<Assets>>,
+}
+
+impl Rerun {
+    pub fn start(replay: &Replay) -> anyhow::Result<Rerun> {
+        let mut playback = Playback::start(replay)?;
+        let crew = Crew::new(&mut playback.sim, &replay.header().id);
+        Ok(Rerun { replay: replay.clone(), playback, assets: vec![crew.stage.assets().clone()], crew })
+    }
+
+    /// The first segment that can be made without starting again.
+    pub fn next_segment(&self) -> u32 {
+        self.playback.sim.tick().0.div_ceil(segment_ticks(self.replay.header().tick_rate))
+    }
+
+    /// One for each version of the game up to the last segment made.
+    pub fn assets(&self) -> &[Arc<Assets>] {
+        &self.assets
+    }
+
+    /// None past the end. The last segment has the results, even of a replay that is cut off.
+    pub fn segment(&mut self, number: u32) -> anyhow::Result<Option<Bytes>> {
+        let tick_rate = self.playback.sim.info().tick_rate;
+        let length = segment_ticks(tick_rate);
+        let Some(first) = number.checked_mul(length).filter(|first| *first <= self.replay.ticks().0) else {
+            return Ok(None);
+        };
+        if first < self.playback.sim.tick().0 {
+            *self = Rerun { assets: std::mem::take(&mut self.assets), ..Rerun::start(&self.replay)? };
+        }
+        let first_drawn = first.saturating_sub(LINGER_SECONDS * tick_rate);
+        while self.playback.sim.tick().0 < first {
+            if !self.step(first_drawn)? {
+                return Ok(None);
+            }
+        }
+
+        let mut records = Vec::new();
+        self.crew.encoder.keyframe(self.crew.stage.frame(), &mut records);
+        for _ in 0..length {
+            if !self.step(first)? {
+                let sim = &self.playback.sim;
+                let error = self.replay.footer().and_then(|footer| footer.error.clone());
+                let ending = Ending { results: sim.results(), team_scores: sim.team_scores().to_vec(), error };
+                Encoder::ending(&ending, &mut records);
+                break;
+            }
+            self.crew.encoder.delta(self.crew.stage.frame(), &mut records);
+        }
+        Ok(Some(records.into()))
+    }
+
+    /// Plays a tick, if one is left, and draws it unless it is before `first_drawn`.
+    fn step(&mut self, first_drawn: u32) -> anyhow::Result<bool> {
+        if !self.playback.step()? {
+            return Ok(false);
+        }
+        let sim = &mut self.playback.sim;
+        self.crew.observe(sim);
+        // Drawing is also what yields a reload's assets.
+        if sim.tick().0 >= first_drawn || sim.changes().iter().any(|change| matches!(change, Change::Reload { .. })) {
+            self.crew.stage.draw(sim);
+            let assets = self.crew.stage.assets();
+            if !self.assets.iter().rev().any(|known| known.id() == assets.id()) {
+                self.assets.push(assets.clone());
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// The events to mark on a replay's timeline.
+pub fn markers(replay: &Replay) -> anyhow::Result<Vec<Line>> {
+    let mut playback = Playback::start(replay)?;
+    let mut lines: VecDeque<Line> = Line::of(&playback.sim).collect();
+    while playback.step()? {
+        lines.extend(Line::of(&playback.sim));
+        lines.drain(..lines.len().saturating_sub(MAX_MARKERS));
+    }
+    Ok(lines.into())
+}

@@ -1,0 +1,1 @@
+//! Writes the type stubs and the reference from the tables of fields.
