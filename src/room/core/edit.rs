@@ -1,0 +1,138 @@
+//! The designer's loop: saved files, live parameters and rewinds.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::Core;
+use crate::model::{ParamValue, Params, Problem, Tick};
+use crate::replay::Recording;
+use crate::room::library::script_error;
+use crate::room::live::Live;
+use crate::room::{LogKind, Phase, Reply};
+use crate::script::{Game, ScriptError};
+use crate::sim::Change;
+
+/// How long after a save a room counts as being edited.
+const EDITING: Duration = Duration::from_secs(300);
+
+impl Core {
+    pub(super) fn saved(&mut self, loaded: Result<Game, ScriptError>) {
+        self.edited_until = self.now + EDITING;
+        let game = match loaded {
+            Ok(game) => game,
+            Err(error) => return self.log_error(&error),
+        };
+        let changed = game.files().iter().filter(|(path, text)| self.game.files().get(path) != Some(text));
+        let removed = self.game.files().iter().filter(|(path, _)| game.files().get(path).is_none());
+        let paths = changed.chain(removed).map(|(path, _)| path).collect::<Vec<_>>().join(", ");
+        if paths.is_empty() {
+            return self.note(LogKind::Reload, "The files load again, and are as they were");
+        }
+        self.note(LogKind::Reload, format!("Reloaded {paths}"));
+        self.game = game;
+        self.report_at = self.now;
+        match self.phase {
+            Phase::Failed => self.recover(),
+            Phase::Results if self.error.is_some() => self.restart_because("the last one failed"),
+            _ if self.live.over() => {}
+            _ => self.catch_up(true),
+        }
+    }
+
+    /// Brings the match up to the newest parameters, and files. What it cannot take in mid-match starts a new one.
+    fn catch_up(&mut self, reload: bool) {
+        if let Err(problem) = self.queue_changes(reload) {
+            self.restart_because(&problem.message);
+        }
+    }
+
+    fn queue_changes(&mut self, reload: bool) -> Result<(), Problem> {
+        let set = self.playlist.params(self.room.config(), &self.game).clone();
+        let sim = &mut self.live.recording.sim;
+        if reload {
+            sim.reload(&self.game)?;
+        }
+        // The match remembers what was set in it, so a parameter that no longer is goes back to its default.
+        let stale = |name: &String, value: &ParamValue| match self.live.set.get(name) {
+            Some(old) => old != value,
+            None => set.contains_key(name),
+        };
+        let mut params = self.game.info().resolve(&set);
+        params.retain(|name, value| stale(name, value));
+        let fixed = |name: &String| self.game.info().params[name].restart;
+        params.retain(|name, value| !(fixed(name) && sim.params().get(name) == Some(value)));
+        if !params.is_empty() {
+            sim.change(Change::Set { params: params.clone() })?;
+            self.live.set.extend(params);
+        }
+        Ok(())
+    }
+
+    fn restart_because(&mut self, reason: &str) {
+        let before = self.phase;
+        self.start_match(self.live.sim().setup().seed, Some(format!("New match: {reason}")));
+        if matches!(before, Phase::Paused | Phase::Held) && self.phase == Phase::Playing {
+            self.enter(before);
+        }
+    }
+
+    /// Goes on from the last good tick of a failed match.
+    pub(super) fn recover(&mut self) {
+        // With no tick to go back to, as when `init` failed, or with the error in what `init` made, start afresh.
+        let same_game = self.live.sim().info().name == self.game.info().name;
+        if self.live.sim().error().is_none() || self.live.tick == Tick(0) || !same_game || self.fork(self.live.tick).is_err() {
+            self.restart_because("the last one failed");
+        }
+    }
+
+    pub(super) fn rewind(&mut self, tick: Tick) -> Result<Reply, Problem> {
+        let last = if self.live.sim().error().is_none() && self.live.over() { self.live.tick.0.saturating_sub(1) } else { self.live.tick.0 };
+        if tick.0 > last {
+            return Err(Problem::usage(format!("the match has not got past tick {last}")).help("pick an earlier tick"));
+        }
+        if self.live.sim().info().name != self.game.info().name {
+            return Err(Problem::new("the room has gone on to another game"));
+        }
+        self.fork(tick)?;
+        Ok(format!("Rewound to {}", tick.clock(self.live.tick_rate())).into())
+    }
+
+    fn fork(&mut self, tick: Tick) -> Result<(), Problem> {
+        let forked = Recording::fork(&self.live.recording.replay(), tick, Some(self.room.name()));
+        let mut recording = forked.map_err(|error| Problem::new(script_error(error).headline()))?;
+        // These were logged the first time round.
+        recording.sim.take_prints();
+        let outdated = recording.sim.game().files().iter().any(|(path, text)| self.game.files().get(path) != Some(text));
+        let mut live = Live::new(recording, None);
+        // Viewers get the ticks before the fork from its file.
+        live.keep = true;
+        let phase = if self.phase == Phase::Paused { Phase::Paused } else { Phase::Playing };
+        self.replace_match(live);
+        self.note(LogKind::Note, format!("Forked at tick {tick}"));
+        self.enter(phase);
+        self.catch_up(outdated || self.game.has_view() != self.live.sim().game().has_view());
+        Ok(())
+    }
+
+    pub(super) fn set(&mut self, changes: BTreeMap<String, Option<ParamValue>>) -> Result<Reply, Problem> {
+        let info = self.game.info();
+        for (name, value) in &changes {
+            let checked = value.as_ref().map_or(info.param(name).map(drop), |value| info.check_param(name, value));
+            checked.map_err(|problem| Problem { usage: true, ..problem })?;
+        }
+        let params: &mut Params = self.playlist.params(self.room.config(), &self.game);
+        for (name, value) in changes {
+            match value {
+                Some(value) => params.insert(name, value),
+                None => params.remove(&name),
+            };
+        }
+        let before = self.live.id.clone();
+        match self.phase {
+            Phase::Failed => self.recover(),
+            _ if self.live.over() => return Ok("Set, from the next match".into()),
+            _ => self.catch_up(false),
+        }
+        Ok(self.notice.clone().filter(|_| self.live.id != before).unwrap_or("Set".into()).into())
+    }
+}
