@@ -121,7 +121,7 @@ impl Library {
     }
 
     fn reload(&self, source: &str, folders: BTreeSet<PathBuf>) {
-        let loaded = self.catalog.load(source).map_err(script_error);
+        let loaded = self.catalog.load(source).map_err(script_error).and_then(|game| game.vet().map(|()| game));
         let mut games = self.games.lock();
         let Some(entry) = games.get_mut(source) else { return };
         entry.folders.extend(folders);

@@ -76,7 +76,7 @@ impl Live {
     }
 
     pub fn over(&self) -> bool {
-        self.sim().finished() || self.sim().error().is_some()
+        self.sim().finished()
     }
 
     pub fn position(&self) -> Position {

@@ -44,15 +44,8 @@ pub use studio::{LogEntry, LogKind, NpcTiming, State, Studio, Timings};
 
 pub use self::core::{Core, Desk, DeskPerson};
 
-fn random() -> u64 {
-    getrandom::u64().expect("the system has a source of randomness")
-}
-
-fn random_seed() -> u64 {
-    random() & crate::model::MAX_SEED
-}
-
 /// Text that nobody can guess, for a session, an invite or a private room.
 fn secret() -> String {
+    let random = || getrandom::u64().expect("the system's random numbers");
     format!("{:016x}{:016x}", random(), random())
 }

@@ -11,8 +11,8 @@ use crate::room::library::script_error;
 use crate::room::people::Person;
 use crate::room::playlist::Entry;
 use crate::room::scores::Standings;
-use crate::room::{Camera, CameraMode, Closure, Command, InstantReplay, Phase, Place, Position, Reply, names, random_seed};
-use crate::sim::Change;
+use crate::room::{Camera, CameraMode, Closure, Command, InstantReplay, Phase, Place, Position, Reply, names};
+use crate::sim::{Change, Setup};
 
 const MAX_CAPTION: usize = 200;
 const MAX_LABEL: usize = 60;
@@ -36,7 +36,7 @@ impl Core {
                 Err(Problem::new("a take-over's room plays only its one match"))
             }
             Command::Restart { same_seed } => {
-                self.start_match(if same_seed == Some(true) { self.live.sim().setup().seed } else { random_seed() }, None);
+                self.start_match(if same_seed == Some(true) { self.live.sim().setup().seed } else { Setup::random_seed() }, None);
                 self.started("Restarted")
             }
             Command::Game { game, now } => self.choose_game(&game, now.unwrap_or(true)),

@@ -11,9 +11,9 @@ use crate::replay::Recording;
 use crate::room::library::script_error;
 use crate::room::live::Live;
 use crate::room::playlist::Entry;
-use crate::room::{Camera, LogKind, PersonKind, Phase, Release, random_seed};
+use crate::room::{Camera, LogKind, PersonKind, Phase, Release};
 use crate::script::ScriptError;
-use crate::sim::Change;
+use crate::sim::{Change, Setup};
 
 /// However short the results are, a game that always fails is not started in a tight loop.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(3);
@@ -34,7 +34,7 @@ impl Core {
         match self.services.library.follow(&self.playlist.current.source, &self.room) {
             Ok(game) => {
                 self.game = game;
-                self.start_match(random_seed(), None);
+                self.start_match(Setup::random_seed(), None);
             }
             Err(error) => self.fail(script_error(error)),
         }

@@ -24,10 +24,11 @@ use super::playlist::{Entry, Playlist};
 use super::rooms::Services;
 use super::scores::Standings;
 use super::studio::Log;
-use super::{Closure, LogKind, Phase, Room, RoomConfig, Show, random_seed};
+use super::{Closure, LogKind, Phase, Room, RoomConfig, Show};
 use crate::model::{Problem, Seat, Tick};
 use crate::replay::{Recording, Replay};
 use crate::script::{Game, ScriptError};
+use crate::sim::Setup;
 
 /// How often the tick and the scores in the status are brought up to date.
 const REFRESH: Duration = Duration::from_millis(250);
@@ -89,7 +90,7 @@ impl Core {
         services.library.follow(&config.playlist[0], &room)?;
         let entry = |(source, game): (&String, &Game)| Entry { source: source.clone(), name: game.info().name.clone() };
         let mut playlist = Playlist::new(config.playlist.iter().zip(&games).map(entry).collect());
-        let setup = playlist.setup(config, &games[0], random_seed());
+        let setup = playlist.setup(config, &games[0], Setup::random_seed());
         let recording = Recording::start(&games[0], &setup, Some(&config.name))?;
         let mut core = Core::new(room, inbox, services, now, playlist, Live::new(recording, Some(&People::default())));
         if !core.hold {

@@ -1,0 +1,206 @@
+//! People and bots taking seats from NPCs.
+
+use grandstand::model::{HolderKind, Tick};
+use grandstand::replay::Folder;
+use grandstand::room::{FromPlayer, JoinRequest, MAX_PEOPLE, Notice, Phase, Release, ToPlayer, top_scores};
+use serde_json::{Value, json};
+
+use crate::harness::{Bench, RULES, Site, config, messages, named, notices, seat, session, told};
+
+#[test]
+fn a_person_takes_an_npcs_seat_and_starts_a_new_line() {
+    let mut bench = Bench::new(config(&[]));
+    bench.run(3.0);
+    let mut ann = bench.join("Ann");
+    assert_eq!(told(&mut ann), ["welcome", "seated"]);
+    assert_eq!((bench.names(), bench.score(1)), (vec!["Ann".into(), "NPC 002".into()], 0.0));
+    bench.run(1.0);
+    bench.tap(&ann, "action");
+    bench.tap(&ann, "action");
+    ann.leave();
+
+    let id = bench.id();
+    bench.run_until(Phase::Results);
+    let replay = bench.verified(&id);
+    let lines = replay.footer().unwrap().results.iter().filter(|line| line.seat.number() == 1);
+    let lines: Vec<_> = lines.map(|line| (line.name.as_str(), line.from.0, line.to.0, line.score)).collect();
+    assert_eq!(lines, [("NPC 001", 0, 30, 1.0), ("Ann", 31, 44, 2.0), ("NPC 001", 45, 200, 8.0)]);
+}
+
+#[test]
+fn a_tap_in_the_very_tick_of_joining_counts() {
+    let mut bench = Bench::new(config(&[]));
+    let ann = bench.join("Ann");
+    bench.tap(&ann, "action");
+    assert_eq!(bench.score(1), 1.0);
+}
+
+#[test]
+fn a_full_room_queues_in_order() {
+    let mut bench = Bench::new(config(&[]));
+    let [ann, _bob, mut cat, mut dan] = ["Ann", "Bob", "Cat", "Dan"].map(|name| bench.join(name));
+    assert!(matches!(&notices(&mut dan)[1], Notice::Queued { place: 2, message } if message.contains("full")));
+    assert_eq!((seat(&cat), bench.status().queue), (None, vec!["Cat".into(), "Dan".into()]));
+
+    ann.leave();
+    assert_eq!(bench.names(), ["Cat", "Bob"]);
+    assert_eq!(told(&mut cat), ["welcome", "queued", "seated"]);
+    assert!(matches!(notices(&mut dan)[..], [Notice::Queued { place: 1, .. }]));
+}
+
+#[test]
+fn the_queue_has_an_end() {
+    let mut bench = Bench::new(config(&[]));
+    let crowd: Vec<_> = (0..MAX_PEOPLE).map(|number| bench.join(&format!("Fan {number}"))).collect();
+    assert_eq!(crowd.iter().filter_map(seat).count(), 2);
+    assert!(bench.try_join(named("Late")).err().unwrap().message.contains("full"));
+}
+
+#[test]
+fn a_lost_connection_keeps_its_seat_and_score_for_ten_seconds() {
+    let mut bench = Bench::new(config(&[("duration", 100.0)]));
+    let (bob, mut ann) = (bench.join("Bob"), bench.join("Ann"));
+    let back = JoinRequest { session: Some(session(&mut ann)), ..named("") };
+    bench.tap(&ann, "action");
+    drop(ann);
+    bob.leave();
+    bench.run(9.5);
+    assert!(bench.status().seats[1].away);
+    let ann = bench.try_join(back.clone()).unwrap();
+    assert_eq!((seat(&ann), bench.score(2), bench.status().seats[1].away), (Some(2), 1.0, false));
+
+    drop(ann);
+    bench.run(10.5);
+    assert_eq!(bench.names(), ["NPC 001", "NPC 002"]);
+    let ann = bench.try_join(back).unwrap();
+    assert_eq!((seat(&ann), bench.score(1)), (Some(1), 0.0));
+}
+
+#[test]
+fn a_reload_that_beats_the_old_socket_replaces_it() {
+    let mut bench = Bench::new(config(&[]));
+    let mut old = bench.join("Ann");
+    let new = bench.try_join(JoinRequest { session: Some(session(&mut old)), ..named("Ann") }).unwrap();
+    assert_eq!((told(&mut old), seat(&old)), (vec!["closed:replaced".into()], None));
+    old.leave();
+    bench.run(15.0);
+    assert_eq!(seat(&new), Some(1));
+}
+
+#[test]
+fn a_name_alone_gets_a_seat_back_only_from_the_same_address() {
+    let mut bench = Bench::new(config(&[]));
+    let from = |address: &str| JoinRequest { address: address.parse().ok(), ..named("Ann") };
+    drop(bench.try_join(from("192.0.2.1")).unwrap());
+    let stranger = bench.try_join(from("192.0.2.2")).unwrap();
+    let ann = bench.try_join(from("192.0.2.1")).unwrap();
+    assert_eq!((seat(&ann), seat(&stranger), bench.names()), (Some(1), Some(2), vec!["Ann".into(), "Ann 2".into()]));
+}
+
+#[test]
+fn someone_idle_is_warned_and_then_replaced() {
+    let mut bench = Bench::new(config(&[("duration", 600.0)]));
+    let mut ann = bench.join("Ann");
+    bench.run(59.5);
+    assert_eq!(told(&mut ann), ["welcome", "seated"]);
+    bench.run(1.0);
+    bench.tap(&ann, "action");
+    assert_eq!(told(&mut ann), ["idle", "active"]);
+
+    bench.command("pause", json!({}));
+    bench.run(200.0);
+    bench.command("resume", json!({}));
+    bench.run(69.0);
+    assert_eq!(seat(&ann), Some(1));
+    bench.run(2.0);
+    assert_eq!((told(&mut ann), seat(&ann)), (vec!["idle".into(), "released:idle".into()], None));
+}
+
+#[test]
+fn out_of_lives_shows_the_result_and_allows_another_go() {
+    let mut bench = Bench::new(config(&[("points", 50.0)]));
+    let mut ann = bench.join("Ann");
+    bench.tap(&ann, "action");
+    bench.tap(&ann, "quit");
+    let Some(Notice::Released { reason: Release::Out, result: Some(result), .. }) = notices(&mut ann).pop() else {
+        panic!("Ann should have her result")
+    };
+    assert_eq!((result.name.as_str(), result.score, result.rank), ("Ann", 50.0, 1));
+    assert_eq!(bench.names()[0], "NPC 001");
+
+    ann.send(FromPlayer::Join(true)).unwrap();
+    bench.run(0.5);
+    assert_eq!((seat(&ann), bench.score(1)), (Some(1), 0.0));
+}
+
+#[test]
+fn people_stay_seated_as_far_as_the_next_match_has_seats() {
+    let mut bench = Bench::new(config(&[("seats", 4.0)]));
+    let [ann, _bob, mut cat, mut dan] = ["Ann", "Bob", "Cat", "Dan"].map(|name| bench.join(name));
+    bench.next_match();
+    assert_eq!(told(&mut cat), ["welcome", "seated", "seated"]);
+    bench.run(2.0);
+    assert_eq!(bench.verified(&bench.id()).header().holders.len(), 4);
+
+    ann.leave();
+    bench.command("set", json!({"params": {"seats": 2}}));
+    assert_eq!(bench.names(), ["Cat", "Bob"]);
+    assert_eq!(told(&mut dan)[3..], ["released:seats", "queued"]);
+}
+
+#[test]
+fn bad_names_and_buttons_are_refused() {
+    let site = Site::new();
+    site.write("other/rules.lua", &RULES.replace("quit", "dive"));
+    let mut bench = Bench::at(site, config(&[]));
+    assert!(bench.try_join(named("ＮＰＣ 001")).is_err());
+    let nameless = bench.join("\u{200b}");
+    assert_eq!(bench.names()[0], "Player");
+    let hold = |button: &str| nameless.send(FromPlayer::Hold(vec![button.into()]));
+    assert_eq!(hold("acton").unwrap_err().help.unwrap(), "did you mean `action`?");
+
+    bench.command("game", json!({"game": "other"}));
+    assert!(hold("quit").is_ok(), "a key that was down as the game changed is no offence");
+}
+
+#[test]
+fn a_bot_gets_each_tick_and_a_slow_one_only_the_newest() {
+    let mut bench = Bench::new(config(&[]));
+    let [mut quick, mut slow] = ["quick", "slow"].map(|name| bench.try_join(JoinRequest { bot: true, ..named(name) }).unwrap());
+    let states = |bot: &mut _| -> Vec<Value> {
+        let state = |message| if let ToPlayer::State(text) = message { serde_json::from_str(&text).ok() } else { None };
+        messages(bot).into_iter().filter_map(state).collect()
+    };
+    for tick in 1..=30 {
+        bench.run(0.1);
+        let [state] = &states(&mut quick)[..] else { panic!("one state a tick") };
+        assert_eq!((&state["tick"], &state["seat"], &state["state"]["total"]), (&json!(tick), &json!(1), &json!(tick)));
+    }
+    assert_eq!(states(&mut slow).iter().map(|state| &state["tick"]).collect::<Vec<_>>(), [30]);
+
+    bench.tap(&quick, "action");
+    bench.tap(&quick, "quit");
+    assert_eq!((seat(&quick), bench.score(1)), (Some(1), 0.0), "a bot that is out plays again");
+    assert_eq!(bench.status().seats[0].kind, HolderKind::Bot);
+}
+
+#[test]
+fn the_top_table_counts_people_in_unmodified_matches() {
+    let mut bench = Bench::new(config(&[]));
+    let (ann, bot) = (bench.join("Ann"), bench.try_join(JoinRequest { bot: true, ..named("Bot") }).unwrap());
+    let mut play = |taps: usize, edit: Option<(&str, Value)>| {
+        (0..taps).for_each(|_| [&ann, &bot].into_iter().for_each(|player| bench.tap(player, "action")));
+        edit.map(|(command, arguments)| bench.command(command, arguments));
+        bench.next_match()
+    };
+    let (low, high) = (play(1, None), play(3, None));
+    play(5, Some(("set", json!({"params": {"points": 2}}))));
+    play(5, None);
+
+    bench.rooms.flush();
+    let listing = Folder::new(bench.site.path("replays")).list().unwrap();
+    let top = |game| top_scores(listing.replays.iter().map(|summary| &**summary), game);
+    let lines: Vec<_> = top("count").into_iter().map(|it| (it.rank, it.name, it.score, it.replay, it.from)).collect();
+    assert_eq!(lines, [(1, "Ann".into(), 3.0, high, Tick(0)), (2, "Ann".into(), 1.0, low, Tick(0))]);
+    assert_eq!(top("other"), []);
+}
