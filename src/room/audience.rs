@@ -94,7 +94,8 @@ impl Audience {
     pub fn resolve(&mut self, winning: &[usize]) {
         let right = self.predictions.ballots.iter().filter(|(_, ballot)| winning.contains(&ballot.choice));
         self.right = right.clone().count();
-        let mut named: Vec<_> = right.filter_map(|(account, it)| Some((it.order, *account, it.name.as_deref()?))).collect();
+        let mut named: Vec<_> =
+            right.filter_map(|(account, it)| Some((it.order, *account, it.name.as_deref()?))).collect();
         named.sort();
         self.winners = named.iter().take(NAMES_SHOWN).map(|(.., name)| name.to_string()).collect();
 

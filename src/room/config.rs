@@ -146,7 +146,9 @@ impl RoomConfig {
     /// Checks everything against the games of its playlist, so that no mistake waits for its turn to show.
     pub(super) fn check(&self, games: &[Game]) -> Result<(), Problem> {
         let refuse = |message: &str, help: &str| Err(Problem::new(message).help(help));
-        if self.name.trim_matches('.').is_empty() || self.name.contains(|c: char| c.is_control() || "/\\?#%".contains(c)) {
+        if self.name.trim_matches('.').is_empty()
+            || self.name.contains(|c: char| c.is_control() || "/\\?#%".contains(c))
+        {
             return refuse("its name cannot be part of a link", "use letters, digits, `-` and `_`");
         }
         if games.is_empty() {

@@ -22,7 +22,11 @@ const MAX_WAITING_BYTES: usize = 256 << 20;
 
 enum Job {
     /// `reveal` comes with a replay's last bytes: how much longer it stays secret.
-    Append { id: Arc<str>, bytes: Vec<u8>, reveal: Option<Duration> },
+    Append {
+        id: Arc<str>,
+        bytes: Vec<u8>,
+        reveal: Option<Duration>,
+    },
     Flush(Sender<()>),
     Close(Sender<()>),
 }

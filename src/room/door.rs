@@ -52,7 +52,8 @@ impl Door {
         let kind = if bot { PersonKind::Bot } else { PersonKind::Person };
         let invite = invite.filter(|code| !code.is_empty());
         let proven = |person: &Person| {
-            person.kind == kind && (session.as_ref() == Some(&person.key) || (invite.is_some() && invite == person.invite))
+            person.kind == kind
+                && (session.as_ref() == Some(&person.key) || (invite.is_some() && invite == person.invite))
         };
         if let Some(person) = people.find(proven) {
             person.connect(link);
@@ -61,7 +62,9 @@ impl Door {
 
         let invite = invite.map(|code| self.invite_index(&code)).transpose()?;
         if self.invite_only && invite.is_none() && !trusted {
-            return Err(Problem::new("this room is delayed, so playing needs an invite").help("ask the host for a link"));
+            return Err(
+                Problem::new("this room is delayed, so playing needs an invite").help("ask the host for a link")
+            );
         }
         let given = invite.and_then(|index| self.invites[index].name.clone());
         let typed = names::clean(&name)?.or(given.clone());
@@ -71,7 +74,9 @@ impl Door {
 
         // A client that kept no session, such as a simple bot, is known by its name and address.
         let known = |person: &Person| (person.kind, &person.look, person.address) == (kind, &look, address);
-        if let Some(person) = people.find(|person| person.away_since.is_some() && person.invite.is_none() && known(person)) {
+        if let Some(person) =
+            people.find(|person| person.away_since.is_some() && person.invite.is_none() && known(person))
+        {
             person.connect(link);
             return Ok(person.id);
         }

@@ -10,7 +10,9 @@ use tokio::sync::{oneshot, watch};
 
 use super::history::History;
 use super::player::{Input, Link};
-use super::{Chat, Clock, Command, Desk, JoinRequest, Metrics, Player, Position, Reply, RoomConfig, State, Status, Studio};
+use super::{
+    Chat, Clock, Command, Desk, JoinRequest, Metrics, Player, Position, Reply, RoomConfig, State, Status, Studio,
+};
 use crate::model::{Buttons, Problem};
 use crate::script::{Game, ScriptError};
 
@@ -19,14 +21,27 @@ const MAX_WAITING_CHAT: usize = 4096;
 pub(super) type Answer<T> = oneshot::Sender<Result<T, Problem>>;
 
 pub(super) enum Request {
-    Join { request: JoinRequest, link: Link, answer: Answer<()> },
-    Input { link: u64, input: Input },
+    Join {
+        request: JoinRequest,
+        link: Link,
+        answer: Answer<()>,
+    },
+    Input {
+        link: u64,
+        input: Input,
+    },
     Command(Command, Answer<Reply>),
     Desk(Answer<Desk>),
-    Studio { since: u64, answer: Answer<Studio> },
+    Studio {
+        since: u64,
+        answer: Answer<Studio>,
+    },
     State(Answer<State>),
     Chat(Chat),
-    Saved { source: String, loaded: Result<Game, ScriptError> },
+    Saved {
+        source: String,
+        loaded: Result<Game, ScriptError>,
+    },
     /// The first spectator has come.
     Wake,
     KeepAwake,

@@ -9,7 +9,7 @@ use super::disk::Disk;
 use super::people::{People, Person, Stay};
 use super::{NpcTiming, Position, SeatStatus, Timings};
 use crate::feed;
-use crate::model::{Holder, Params, Problem, ResultLine, Seat, Tick};
+use crate::model::{Buttons, Holder, MAX_SEATS, Params, Problem, ResultLine, Seat, Tick};
 use crate::replay::{Playback, Recording};
 use crate::script::ScriptError;
 use crate::sim::{Change, Sim};
@@ -24,6 +24,8 @@ pub(super) struct Live {
     feed: feed::Writer,
     /// Whose stay the match has in each seat. The room's people may be ahead of it, until the next tick.
     stays: Vec<Option<Stay>>,
+    /// What people pressed before the match had them in their seats.
+    early_taps: [Buttons; MAX_SEATS],
     /// A fork that has yet to step: whoever sits down takes the seat as it is.
     inherits: bool,
     /// The people have changed since the last tick.
@@ -53,6 +55,7 @@ impl Live {
             stays: Seat::all(recording.sim.seats().len()).map(stay).collect(),
             id,
             recording,
+            early_taps: [Buttons::NONE; MAX_SEATS],
             inherits: people.is_none(),
             reseat: true,
             keep: false,
@@ -80,7 +83,13 @@ impl Live {
     }
 
     pub fn position(&self) -> Position {
-        Position { id: self.id.clone(), feed: self.feed.feed().clone(), tick: self.tick, tick_rate: self.tick_rate(), over: self.over() }
+        Position {
+            id: self.id.clone(),
+            feed: self.feed.feed().clone(),
+            tick: self.tick,
+            tick_rate: self.tick_rate(),
+            over: self.over(),
+        }
     }
 
     pub fn view_error(&self) -> Option<&ScriptError> {
@@ -110,7 +119,8 @@ impl Live {
         for seat in Seat::all(self.seats()) {
             let person = people.in_seat(seat);
             let wanted = person.map_or_else(|| Holder::npc(seat), Person::holder);
-            let same_stay = std::mem::replace(&mut self.stays[seat.index()], person.map(Person::stay)) == person.map(Person::stay);
+            let stay = person.map(Person::stay);
+            let same_stay = std::mem::replace(&mut self.stays[seat.index()], stay) == stay;
             let sim = &mut self.recording.sim;
             // The seat of someone whom the rules released goes to its NPC by itself.
             let released = sim.released().contains(&seat);
@@ -129,15 +139,21 @@ impl Live {
             if wanted.name != current.name {
                 sim.change(Change::Rename { seat, name: wanted.name })?;
             }
-            person.filter(|person| person.plays()).into_iter().for_each(|person| sim.hold(seat, person.buttons));
+            let tapped = std::mem::take(&mut self.early_taps[seat.index()]);
+            if let Some(person) = person {
+                sim.hold(seat, Buttons(tapped.0 | person.buttons.0));
+                sim.hold(seat, person.buttons);
+            }
         }
         Ok(())
     }
 
     /// Passes a person's buttons on as they come, so that a tap between two ticks is not lost.
     pub fn hold(&mut self, person: &Person) {
-        if let Some(seat) = person.seat.filter(|seat| self.has(*seat, person.stay()) && !self.over()) {
-            self.recording.sim.hold(seat, person.buttons);
+        match person.seat {
+            Some(seat) if self.has(seat, person.stay()) => self.recording.sim.hold(seat, person.buttons),
+            Some(seat) => self.early_taps[seat.index()].0 |= person.buttons.0,
+            None => {}
         }
     }
 
@@ -201,7 +217,9 @@ impl Live {
             let taken = self.recording.sim.take_timings();
             let seats = Seat::all(self.seats()).zip(self.sim().seats()).zip(taken.npcs);
             let npcs = seats.filter(|((_, state), _)| !state.holder.human());
-            let npcs = npcs.filter_map(|((seat, state), time)| Some(NpcTiming { seat, npc: state.npc.clone()?, micros: mean(time) }));
+            let npcs = npcs.filter_map(|((seat, state), time)| {
+                Some(NpcTiming { seat, npc: state.npc.clone()?, micros: mean(time) })
+            });
             let budget = 1e6 / f64::from(self.tick_rate());
             self.timings = Timings { rules: mean(taken.rules), view: mean(taken.view), npcs: npcs.collect(), budget };
             self.timed_ticks = Some(0);

@@ -95,7 +95,16 @@ mod tests {
     #[test]
     fn names_in_any_script_stay_as_typed() {
         let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
-        for name in ["Zoë", "たかし", "محمد", "می\u{200c}خواهم", "श्रीमती", "👩\u{200d}👩\u{200d}👧", "1\u{fe0f}\u{20e3}", scotland] {
+        for name in [
+            "Zoë",
+            "たかし",
+            "محمد",
+            "می\u{200c}خواهم",
+            "श्रीमती",
+            "👩\u{200d}👩\u{200d}👧",
+            "1\u{fe0f}\u{20e3}",
+            scotland,
+        ] {
             assert_eq!(clean(name).unwrap().as_deref(), Some(name));
         }
         for name in ["<b>&", "=1+1", "NPC slayer", "npcs"] {

@@ -1,6 +1,5 @@
 //! Everyone in a room who plays or wants to: their seats, the queue, and what each is told.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
@@ -196,7 +195,8 @@ impl People {
 
     /// The seats that NPCs play, those without a chatter's name first.
     fn free_seats(&self, seats: usize) -> Vec<Seat> {
-        let mut free: Vec<Seat> = Seat::all(seats).filter(|seat| !self.in_seat(*seat).is_some_and(Person::plays)).collect();
+        let mut free: Vec<Seat> =
+            Seat::all(seats).filter(|seat| !self.in_seat(*seat).is_some_and(Person::plays)).collect();
         free.sort_by_key(|seat| self.in_seat(*seat).is_some());
         free
     }
@@ -247,7 +247,7 @@ impl People {
     pub fn fit(&mut self, seats: usize) {
         let beyond = self.all.iter().filter_map(|person| Some((person.seat?, person.id, person.plays())));
         let mut beyond: Vec<_> = beyond.filter(|(seat, ..)| seat.index() >= seats).collect();
-        beyond.sort_by_key(|(seat, ..)| Reverse(*seat));
+        beyond.sort();
         for (seat, id, plays) in beyond {
             match self.free_seats(seats).first().filter(|_| plays) {
                 Some(free) => self.seat(id, *free),

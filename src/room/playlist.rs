@@ -32,7 +32,14 @@ pub(super) struct Playlist {
 impl Playlist {
     /// `entries` is not empty.
     pub fn new(entries: Vec<Entry>) -> Playlist {
-        Playlist { current: entries[0].clone(), known: entries.clone(), entries, chosen: None, place: 0, params: BTreeMap::new() }
+        Playlist {
+            current: entries[0].clone(),
+            known: entries.clone(),
+            entries,
+            chosen: None,
+            place: 0,
+            params: BTreeMap::new(),
+        }
     }
 
     /// The host's choice, else chat's, else the next in turn, which also settles a tie.

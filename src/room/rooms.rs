@@ -90,7 +90,8 @@ impl Rooms {
             return Err(problem.help("try again when one has ended").into());
         }
         let (replay, services) = (replay.clone(), self.0.services.clone());
-        let open = move || Core::take_over(&format!("take-over-{}", secret()), (&replay, at, seat), services, Instant::now());
+        let open =
+            move || Core::take_over(&format!("take-over-{}", secret()), (&replay, at, seat), services, Instant::now());
         let room = self.spawn("take-over", open, slot)?;
         let mut private = self.0.private.write();
         private.retain(|room| !room.closed());
@@ -145,7 +146,8 @@ impl Rooms {
     /// Whether a match of this process runs, or its end is ahead of its room's delay.
     pub fn is_secret(&self, id: &str) -> bool {
         let now = Instant::now();
-        self.0.find(|room| room.0.history.read().secrecy(now).find(|(held, _)| *held == id).map(|it| it.1)) == Some(true)
+        self.0.find(|room| room.0.history.read().secrecy(now).find(|(held, _)| *held == id).map(|it| it.1))
+            == Some(true)
     }
 
     /// The ids of all secret matches, those of other servers on the same replay folder included. Reads the disk.

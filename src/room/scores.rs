@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::status::as_lua_prints;
 use super::{Standing, names};
-use crate::model::{Holder, HolderKind, ResultLine, Seat, Tick, serialize_number};
+use crate::model::{Holder, HolderKind, ResultLine, Seat, Tick};
 use crate::replay::Summary;
 
 const TOP_SCORES: usize = 30;
@@ -18,7 +19,7 @@ pub struct TopScore {
     /// From 1. Ties share a rank, and the earlier match comes first.
     pub rank: usize,
     pub name: String,
-    #[serde(serialize_with = "serialize_number")]
+    #[serde(serialize_with = "as_lua_prints")]
     pub score: f64,
     #[schema(value_type = u8)]
     pub seat: Seat,
@@ -73,7 +74,8 @@ impl Standings {
             }
         }
         self.0.extend(played);
-        self.0.sort_by(|(_, a), (_, b)| b.wins.cmp(&a.wins).then(b.score.total_cmp(&a.score)).then(a.name.cmp(&b.name)));
+        self.0
+            .sort_by(|(_, a), (_, b)| b.wins.cmp(&a.wins).then(b.score.total_cmp(&a.score)).then(a.name.cmp(&b.name)));
         self.0.truncate(STANDINGS_KEPT);
     }
 

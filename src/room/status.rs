@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::model::{HolderKind, ResultLine, Seat, Tick, serialize_number};
+use crate::model::{HolderKind, ResultLine, Seat, Tick};
+use crate::script::json_number;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Status {
@@ -75,7 +76,7 @@ pub enum Phase {
 pub struct SeatStatus {
     pub name: String,
     pub human: bool,
-    #[serde(serialize_with = "serialize_number")]
+    #[serde(serialize_with = "as_lua_prints")]
     pub score: f64,
     /// `npc`, `person` or `bot`.
     #[schema(value_type = String)]
@@ -91,7 +92,7 @@ pub struct Standing {
     pub name: String,
     pub matches: u32,
     pub wins: u32,
-    #[serde(serialize_with = "serialize_number")]
+    #[serde(serialize_with = "as_lua_prints")]
     pub score: f64,
 }
 
@@ -227,4 +228,9 @@ impl Status {
             picks.for_each(|(pick, now)| pick.votes = now.votes);
         }
     }
+}
+
+/// A whole score goes out without a fraction.
+pub(super) fn as_lua_prints<S: serde::Serializer>(score: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    json_number(*score).serialize(serializer)
 }

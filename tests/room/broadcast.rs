@@ -27,7 +27,9 @@ fn say(bench: &mut Bench, name: &str, ask: Ask) {
 fn the_public_sees_everything_late_and_to_its_end() {
     let mut bench = Bench::new(delayed(30));
     let _spectator = bench.room.attend();
-    let seen = |bench: &Bench| bench.room.position_at(Clock::Public, bench.now).map(|it| (it.id.to_string(), it.tick.0, it.over));
+    let seen = |bench: &Bench| {
+        bench.room.position_at(Clock::Public, bench.now).map(|it| (it.id.to_string(), it.tick.0, it.over))
+    };
     let first = bench.id();
     bench.run(29.0);
     assert_eq!((seen(&bench), bench.public().match_id, bench.public().seats), (None, None, vec![]));
@@ -80,14 +82,17 @@ fn the_camera_and_captions_show_at_once() {
     let mut bench = Bench::new(delayed(30));
     bench.command("camera", json!({"mode": "follow", "seat": 2}));
     bench.command("caption", json!({"text": "Final", "seconds": 5}));
-    let expected = json!({"camera": {"mode": "follow", "seat": 2}, "caption": "Final", "auto_replay": true, "replay": null});
+    let expected =
+        json!({"camera": {"mode": "follow", "seat": 2}, "caption": "Final", "auto_replay": true, "replay": null});
     assert_eq!(json!(bench.public().show), expected);
     bench.run(5.5);
     bench.command("set", json!({"params": {"seats": 1}}));
     assert_eq!((bench.public().show.caption, bench.public().show.camera), (None, Camera::Director));
 
     let long = "x".repeat(201);
-    for (name, bad) in [("camera", json!({"mode": "follow"})), ("caption", json!({ "text": long })), ("replya", json!({}))] {
+    for (name, bad) in
+        [("camera", json!({"mode": "follow"})), ("caption", json!({ "text": long })), ("replya", json!({}))]
+    {
         assert!(bench.try_command(name, bad).unwrap_err().usage);
     }
 }
@@ -115,7 +120,10 @@ fn chatters_lend_their_names_to_npcs_in_turn() {
     for name in ["Fan", "Fan", "NPC_001", "Pal", "Late"] {
         say(&mut bench, name, Ask::Join);
     }
-    assert_eq!((bench.names(), bench.status().chat.unwrap().next), (vec!["Fan".into(), "Pal".into()], vec!["Late".into()]));
+    assert_eq!(
+        (bench.names(), bench.status().chat.unwrap().next),
+        (vec!["Fan".into(), "Pal".into()], vec!["Late".into()])
+    );
     assert!(!bench.status().seats[0].human);
     bench.run(1.0);
 
@@ -123,7 +131,10 @@ fn chatters_lend_their_names_to_npcs_in_turn() {
     let id = bench.next_match();
     assert_eq!(bench.names(), ["Ann", "Fan"], "whoever made way for a person is next");
     let replay = bench.verified(&id);
-    assert_eq!(replay.footer().unwrap().results.iter().map(|line| &line.name).collect::<Vec<_>>(), ["Fan", "Ann", "Pal"]);
+    assert_eq!(
+        replay.footer().unwrap().results.iter().map(|line| &line.name).collect::<Vec<_>>(),
+        ["Fan", "Ann", "Pal"]
+    );
     ann.leave();
     assert_eq!(bench.names(), ["Late", "Fan"]);
 }
@@ -135,10 +146,14 @@ fn chat_votes_once_each_on_the_next_game() {
     for (name, vote) in [("A", "other"), ("A", "THIRD"), ("A", "3"), ("B", "th"), ("C", "count"), ("D", "chess")] {
         say(&mut bench, name, Ask::Vote(vote.into()));
     }
-    let votes = |bench: &mut Bench| bench.desk().status.chat.unwrap().votes.iter().map(|it| it.votes).collect::<Vec<_>>();
+    let votes =
+        |bench: &mut Bench| bench.desk().status.chat.unwrap().votes.iter().map(|it| it.votes).collect::<Vec<_>>();
     assert_eq!(votes(&mut bench), [1, 0, 2]);
     bench.next_match();
-    assert_eq!((bench.status().game, votes(&mut bench), bench.status().next_game), ("third".into(), vec![0; 3], "count".into()));
+    assert_eq!(
+        (bench.status().game, votes(&mut bench), bench.status().next_game),
+        ("third".into(), vec![0; 3], "count".into())
+    );
 }
 
 #[test]

@@ -119,7 +119,11 @@ fn a_failed_init_waits_for_its_fix_too() {
 
 #[test]
 fn what_cannot_change_in_mid_match_starts_a_new_one_and_says_why() {
-    let edits = [("default = 2", "default = 3", "seats"), ("\"quit\"", "\"quit\", \"up\"", "buttons"), ("rate = 10", "rate = 20", "tick rate")];
+    let edits = [
+        ("default = 2", "default = 3", "seats"),
+        ("\"quit\"", "\"quit\", \"up\"", "buttons"),
+        ("rate = 10", "rate = 20", "tick rate"),
+    ];
     for (old, new, reason) in edits {
         let mut bench = after_a_second();
         let (id, ann) = (bench.id(), bench.join("Ann"));

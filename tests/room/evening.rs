@@ -42,7 +42,10 @@ fn a_guest_displaces_the_last_to_sit_down() {
     let [_ann, mut bob, _cat] = ["Ann", "Bob", "Cat"].map(|name| bench.join(name));
     let link = invited(&mut bench, Some("Guest"));
     let _guest = bench.try_join(link).unwrap();
-    assert_eq!((bench.names(), bench.status().queue), (vec!["Ann".into(), "Guest".into()], vec!["Bob".into(), "Cat".into()]));
+    assert_eq!(
+        (bench.names(), bench.status().queue),
+        (vec!["Ann".into(), "Guest".into()], vec!["Bob".into(), "Cat".into()])
+    );
     assert_eq!(told(&mut bob)[2..], ["released:invite", "queued"]);
 }
 
@@ -119,7 +122,12 @@ fn rotation_gives_everyone_a_turn_and_the_standings_add_up() {
         bench.next_match();
     }
     assert_eq!(line_ups, ["Ann Bob", "Cat Bob", "Cat Ann"]);
-    let table: Vec<_> = bench.status().standings.iter().map(|it| format!("{} {} {} {}", it.name, it.matches, it.wins, it.score)).collect();
+    let table: Vec<_> = bench
+        .status()
+        .standings
+        .iter()
+        .map(|it| format!("{} {} {} {}", it.name, it.matches, it.wins, it.score))
+        .collect();
     assert_eq!(table, ["Ann 2 2 6", "Bob 2 1 4", "Cat 2 0 2"]);
     bench.command("reset_standings", json!({}));
     assert_eq!(bench.status().standings, []);

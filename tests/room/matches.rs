@@ -116,7 +116,8 @@ fn a_folder_that_cannot_be_written_keeps_the_match_on_air_and_loses_nothing() {
 
 #[test]
 fn a_playlist_goes_round_with_each_games_own_parameters() {
-    let mut bench = Bench::new(RoomConfig { playlist: vec!["count".into(), "other".into()], ..config(&[("points", 5.0)]) });
+    let mut bench =
+        Bench::new(RoomConfig { playlist: vec!["count".into(), "other".into()], ..config(&[("points", 5.0)]) });
     let _spectator = bench.room.attend();
     bench.command("set", json!({"params": {"points": 9}}));
     let mut played = Vec::new();

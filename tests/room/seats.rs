@@ -166,7 +166,8 @@ fn bad_names_and_buttons_are_refused() {
 #[test]
 fn a_bot_gets_each_tick_and_a_slow_one_only_the_newest() {
     let mut bench = Bench::new(config(&[]));
-    let [mut quick, mut slow] = ["quick", "slow"].map(|name| bench.try_join(JoinRequest { bot: true, ..named(name) }).unwrap());
+    let [mut quick, mut slow] =
+        ["quick", "slow"].map(|name| bench.try_join(JoinRequest { bot: true, ..named(name) }).unwrap());
     let states = |bot: &mut _| -> Vec<Value> {
         let state = |message| if let ToPlayer::State(text) = message { serde_json::from_str(&text).ok() } else { None };
         messages(bot).into_iter().filter_map(state).collect()
@@ -201,6 +202,6 @@ fn the_top_table_counts_people_in_unmodified_matches() {
     let listing = Folder::new(bench.site.path("replays")).list().unwrap();
     let top = |game| top_scores(listing.replays.iter().map(|summary| &**summary), game);
     let lines: Vec<_> = top("count").into_iter().map(|it| (it.rank, it.name, it.score, it.replay, it.from)).collect();
-    assert_eq!(lines, [(1, "Ann".into(), 3.0, high, Tick(0)), (2, "Ann".into(), 1.0, low, Tick(0))]);
+    assert_eq!(lines, [(1, "Ann".into(), 3.0, high, Tick(0)), (2, "Ann".into(), 1.0, low, Tick(1))]);
     assert_eq!(top("other"), []);
 }

@@ -36,7 +36,8 @@ fn the_person_gets_the_seat_as_it_was_and_npcs_the_others() {
 
     bench.run_until(Phase::Results);
     let fork = bench.verified(&bench.id());
-    let results: Vec<_> = fork.footer().unwrap().results.iter().map(|it| (it.name.as_str(), it.kind, it.score)).collect();
+    let results: Vec<_> =
+        fork.footer().unwrap().results.iter().map(|it| (it.name.as_str(), it.kind, it.score)).collect();
     assert_eq!(results, [("NPC 001", HolderKind::Npc, 8.0), ("Me", HolderKind::Person, 3.0)]);
     assert_eq!(fork.header().parent.as_ref().unwrap().id, original.header().id);
 

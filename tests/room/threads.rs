@@ -29,7 +29,10 @@ async fn a_shutdown_ends_each_match_cleanly_and_keeps_its_replay() {
 fn a_room_that_keeps_overrunning_is_ended_and_stalls_no_other() {
     let site = Site::new();
     let slow = RULES.replace("tick_rate = 10", "tick_rate = 120").replace("duration = 20", "duration = 600");
-    site.write("other/rules.lua", &slow.replace("  state.total =", "  for i = 1, 3e7 do state.noise = i end state.total ="));
+    site.write(
+        "other/rules.lua",
+        &slow.replace("  state.total =", "  for i = 1, 6e7 do state.noise = i end state.total ="),
+    );
     let rooms = site.open(vec![RoomConfig::for_game("other"), config(&[("duration", 600.0)])]).unwrap();
     let [slow, sound] = ["other", "count"].map(|name| rooms.get(name).unwrap());
     eventually("the slow room is ended", || slow.status(Clock::Live).error.is_some());

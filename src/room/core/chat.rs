@@ -20,7 +20,9 @@ impl Core {
         match (ask, name) {
             (Ask::Join, Some(name)) => self.unsettled |= self.door.admit_chatter(&mut self.people, user, name),
             (Ask::Join, None) => {}
-            (Ask::Leave, _) => self.unsettled |= !self.people.remove(|it| !it.plays() && it.key == user, None).is_empty(),
+            (Ask::Leave, _) => {
+                self.unsettled |= !self.people.remove(|it| !it.plays() && it.key == user, None).is_empty()
+            }
             (Ask::Vote(text), _) => {
                 choose(&text, &self.playlist.candidates()).into_iter().for_each(|game| self.audience.vote(&user, game));
             }

@@ -36,7 +36,10 @@ impl Core {
                 Err(Problem::new("a take-over's room plays only its one match"))
             }
             Command::Restart { same_seed } => {
-                self.start_match(if same_seed == Some(true) { self.live.sim().setup().seed } else { Setup::random_seed() }, None);
+                self.start_match(
+                    if same_seed == Some(true) { self.live.sim().setup().seed } else { Setup::random_seed() },
+                    None,
+                );
                 self.started("Restarted")
             }
             Command::Game { game, now } => self.choose_game(&game, now.unwrap_or(true)),
@@ -162,14 +165,18 @@ impl Core {
             (CameraMode::Director, _) => Camera::Director,
             (CameraMode::Field, _) => Camera::Field,
             (CameraMode::Follow, Some(seat)) if seat.index() < seats => Camera::Follow { seat },
-            (CameraMode::Follow, _) => return Err(Problem::usage(format!("`follow` needs a `seat` from 1 to {seats}"))),
+            (CameraMode::Follow, _) => {
+                return Err(Problem::usage(format!("`follow` needs a `seat` from 1 to {seats}")));
+            }
         };
         Ok("Camera set".into())
     }
 
     fn on_overlay(&self) -> Result<Position, Problem> {
         let position = self.room.0.history.read().on_overlay(self.now).filter(|position| position.tick > Tick(0));
-        position.ok_or_else(|| Problem::new("the overlay has shown nothing of this match yet").help("try again in a moment"))
+        position.ok_or_else(|| {
+            Problem::new("the overlay has shown nothing of this match yet").help("try again in a moment")
+        })
     }
 
     fn instant_replay(&mut self, seconds: f64, speed: f64) -> Result<Reply, Problem> {

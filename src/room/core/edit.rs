@@ -80,13 +80,21 @@ impl Core {
     pub(super) fn recover(&mut self) {
         // With no tick to go back to, as when `init` failed, or with the error in what `init` made, start afresh.
         let same_game = self.live.sim().info().name == self.game.info().name;
-        if self.live.sim().error().is_none() || self.live.tick == Tick(0) || !same_game || self.fork(self.live.tick).is_err() {
+        if self.live.sim().error().is_none()
+            || self.live.tick == Tick(0)
+            || !same_game
+            || self.fork(self.live.tick).is_err()
+        {
             self.restart_because("the last one failed");
         }
     }
 
     pub(super) fn rewind(&mut self, tick: Tick) -> Result<Reply, Problem> {
-        let last = if self.live.sim().error().is_none() && self.live.over() { self.live.tick.0.saturating_sub(1) } else { self.live.tick.0 };
+        let last = if self.live.sim().error().is_none() && self.live.over() {
+            self.live.tick.0.saturating_sub(1)
+        } else {
+            self.live.tick.0
+        };
         if tick.0 > last {
             return Err(Problem::usage(format!("the match has not got past tick {last}")).help("pick an earlier tick"));
         }
@@ -102,11 +110,13 @@ impl Core {
         let mut recording = forked.map_err(|error| Problem::new(script_error(error).headline()))?;
         // These were logged the first time round.
         recording.sim.take_prints();
-        let outdated = recording.sim.game().files().iter().any(|(path, text)| self.game.files().get(path) != Some(text));
+        let outdated =
+            recording.sim.game().files().iter().any(|(path, text)| self.game.files().get(path) != Some(text));
         let mut live = Live::new(recording, None);
         // Viewers get the ticks before the fork from its file.
         live.keep = true;
         let phase = if self.phase == Phase::Paused { Phase::Paused } else { Phase::Playing };
+        self.people.fit(live.seats());
         self.replace_match(live);
         self.note(LogKind::Note, format!("Forked at tick {tick}"));
         self.enter(phase);

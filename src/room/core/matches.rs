@@ -153,7 +153,8 @@ impl Core {
         for print in self.live.recording.sim.take_prints() {
             self.write_log(LogKind::Print, print.source, print.text, None);
         }
-        let npc_error = |change: &Change| if let Change::NpcFailed { error, .. } = change { Some(error.clone()) } else { None };
+        let npc_error =
+            |change: &Change| if let Change::NpcFailed { error, .. } = change { Some(error.clone()) } else { None };
         let mut errors: Vec<ScriptError> = self.live.sim().changes().iter().filter_map(npc_error).collect();
         errors.extend(self.live.view_error().filter(|error| Some(error.headline()) != last_view_error).cloned());
         errors.iter().for_each(|error| self.log_error(error));

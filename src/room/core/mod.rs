@@ -109,16 +109,21 @@ impl Core {
     ) -> anyhow::Result<Core> {
         if at >= replay.ticks() {
             let length = replay.ticks().clock(replay.header().tick_rate);
-            return Err(Problem::usage("the match is over by then").help(format!("pick a moment before {length}")).into());
+            return Err(Problem::usage("the match is over by then")
+                .help(format!("pick a moment before {length}"))
+                .into());
         }
         let recording = Recording::fork(replay, at, None)?;
         let seats = recording.sim.seats().len();
         if seat.index() >= seats {
-            return Err(Problem::usage(format!("there is no seat {seat}")).help(format!("seats go from 1 to {seats}")).into());
+            return Err(Problem::usage(format!("there is no seat {seat}"))
+                .help(format!("seats go from 1 to {seats}"))
+                .into());
         }
         let game = &replay.header().game;
         let playlist = Playlist::new(vec![Entry { source: game.clone(), name: game.clone() }]);
-        let config = RoomConfig { name: name.into(), params: recording.sim.params().clone(), ..RoomConfig::for_game(game) };
+        let config =
+            RoomConfig { name: name.into(), params: recording.sim.params().clone(), ..RoomConfig::for_game(game) };
         let (room, inbox) = Room::new(RoomConfig { results: Duration::from_secs(30), ..config });
         let mut core = Core::new(room, inbox, services, now, playlist, Live::new(recording, None));
         (core.take_over, core.until) = (Some(seat), now + TAKE_OVER_WAIT);
@@ -126,7 +131,14 @@ impl Core {
         Ok(core)
     }
 
-    fn new(room: Room, inbox: Receiver<Request>, services: Services, now: Instant, playlist: Playlist, live: Live) -> Core {
+    fn new(
+        room: Room,
+        inbox: Receiver<Request>,
+        services: Services,
+        now: Instant,
+        playlist: Playlist,
+        live: Live,
+    ) -> Core {
         let config = room.config();
         let mut core = Core {
             inbox,
@@ -277,7 +289,11 @@ impl Core {
 
     fn write_log(&mut self, kind: LogKind, source: String, text: String, error: Option<ScriptError>) {
         let (match_id, tick) = (self.live.id.to_string(), self.live.tick);
-        self.log.push(self.room.name(), self.now, super::LogEntry { serial: 0, match_id, tick, kind, source, text, error });
+        self.log.push(
+            self.room.name(),
+            self.now,
+            super::LogEntry { serial: 0, match_id, tick, kind, source, text, error },
+        );
     }
 }
 

@@ -123,7 +123,8 @@ impl Core {
         let info = self.game.info().clone();
         let mut changed = self.playlist.params(self.room.config(), &self.game).clone();
         changed.retain(|name, value| info.params[name].default != *value);
-        let unloadable = self.services.library.error(&self.playlist.current.source).filter(|_| self.take_over.is_none());
+        let unloadable =
+            self.services.library.error(&self.playlist.current.source).filter(|_| self.take_over.is_none());
         Studio {
             status: self.fresh_status(),
             seed: self.live.sim().setup().seed,

@@ -72,14 +72,18 @@ impl Core {
     }
 
     fn input(&mut self, link: u64, input: Input) {
-        let Some(person) = self.people.find(|person| person.link.as_ref().is_some_and(|it| it.id == link)) else { return };
+        let Some(person) = self.people.find(|person| person.link.as_ref().is_some_and(|it| it.id == link)) else {
+            return;
+        };
         let id = person.id;
         match (input, person.place, person.seat) {
             (Input::Hold(buttons), ..) => {
                 person.press(buttons);
                 return self.live.hold(person);
             }
-            (Input::Lost, ..) => (person.link, person.away_since, person.buttons) = (None, Some(self.now), Buttons::NONE),
+            (Input::Lost, ..) => {
+                (person.link, person.away_since, person.buttons) = (None, Some(self.now), Buttons::NONE)
+            }
             (Input::Quit, ..) | (Input::Leave, Place::Pending, _) => drop(self.people.remove(|it| it.id == id, None)),
             (Input::Join, Place::Watching, _) => self.people.put(id, Place::Queued, None),
             (Input::Leave, _, Some(seat)) => self.people.release(seat, Release::Left),
