@@ -121,7 +121,8 @@ impl Library {
     }
 
     fn reload(&self, source: &str, folders: BTreeSet<PathBuf>) {
-        let loaded = self.catalog.load(source).map_err(script_error).and_then(|game| game.vet().map(|()| game));
+        let loaded =
+            self.catalog.load(source).map_err(ScriptError::from_any).and_then(|game| game.vet().map(|()| game));
         let mut games = self.games.lock();
         let Some(entry) = games.get_mut(source) else { return };
         entry.folders.extend(folders);
@@ -140,13 +141,4 @@ fn matters(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let kind = path.extension().is_none_or(|extension| extension == "lua" || extension == "svg") || path.is_dir();
     kind && !name.starts_with(['.', '#']) && !name.ends_with('~')
-}
-
-/// Any failure to load or start a game, in the form that the studio shows.
-pub(super) fn script_error(error: anyhow::Error) -> ScriptError {
-    match (error.downcast_ref::<ScriptError>(), error.downcast_ref::<Problem>()) {
-        (Some(error), _) => error.clone(),
-        (_, Some(problem)) => problem.clone().into(),
-        _ => Problem::new(format!("{error:#}")).into(),
-    }
 }

@@ -100,6 +100,28 @@ fn new_code_that_fails_shows_the_last_good_tick_and_the_next_save_forks_from_it(
 }
 
 #[test]
+fn a_fix_goes_back_to_before_the_state_was_spoilt() {
+    for poison in ["print", "0 / 0"] {
+        let mut bench = after_a_second();
+        bench.save("count/rules.lua", &adding(&format!("1 state.poison = {poison}")));
+        bench.run_until(Phase::Failed);
+        bench.save("count/rules.lua", &adding("2"));
+        bench.run(2.0);
+        assert_eq!((bench.status().phase, &bench.state()["total"]), (Phase::Playing, &json!(50)));
+    }
+}
+
+#[test]
+fn a_broken_view_is_reported_once_and_harms_no_match() {
+    let mut bench = after_a_second();
+    bench.save("count/view.lua", "return { draw = function(scene, state) return state.a.b end }");
+    bench.run(2.0);
+    let studio = bench.studio();
+    assert_eq!((studio.status.phase, studio.error.unwrap().file.as_deref()), (Phase::Playing, Some("view.lua")));
+    assert_eq!(studio.log.iter().filter(|entry| entry.kind == LogKind::Error).count(), 1);
+}
+
+#[test]
 fn a_failed_room_gives_up_on_a_designer_who_has_gone() {
     let mut bench = after_a_second();
     bench.save("count/rules.lua", &adding("state.missing"));

@@ -7,11 +7,11 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::Core;
 use crate::model::{Problem, Seat, Tick, did_you_mean};
 use crate::room::command::within;
-use crate::room::library::script_error;
 use crate::room::people::Person;
 use crate::room::playlist::Entry;
 use crate::room::scores::Standings;
 use crate::room::{Camera, CameraMode, Closure, Command, InstantReplay, Phase, Place, Position, Reply, names};
+use crate::script::ScriptError;
 use crate::sim::{Change, Setup};
 
 const MAX_CAPTION: usize = 200;
@@ -150,7 +150,9 @@ impl Core {
         let listed = self.playlist.known.iter().find(|entry| entry.name == name).cloned();
         let entry = listed.unwrap_or_else(|| Entry { source: name.into(), name: name.into() });
         let loaded = self.services.library.follow(&entry.source, &self.room);
-        loaded.map_err(|error| Problem::new(format!("{name} does not load: {}", script_error(error).headline())))?;
+        loaded.map_err(|error| {
+            Problem::new(format!("{name} does not load: {}", ScriptError::from_any(error).headline()))
+        })?;
         if !now {
             self.playlist.chosen = Some(entry);
             return Ok(format!("{name} is next").into());

@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::Core;
 use crate::model::{ParamValue, Params, Problem, Tick};
 use crate::replay::Recording;
-use crate::room::library::script_error;
 use crate::room::live::Live;
 use crate::room::{LogKind, Phase, Reply};
 use crate::script::{Game, ScriptError};
@@ -78,13 +77,15 @@ impl Core {
 
     /// Goes on from the last good tick of a failed match.
     pub(super) fn recover(&mut self) {
-        // With no tick to go back to, as when `init` failed, or with the error in what `init` made, start afresh.
         let same_game = self.live.sim().info().name == self.game.info().name;
-        if self.live.sim().error().is_none()
-            || self.live.tick == Tick(0)
-            || !same_game
-            || self.fork(self.live.tick).is_err()
-        {
+        if !same_game || self.live.sim().error().is_none() {
+            return self.restart_because("the last one failed");
+        }
+        // A state that is not plain data comes to light only once a second, so it may have been spoilt since the last.
+        let Tick(tick) = self.live.tick;
+        let sound = if self.live.state().is_ok() { tick } else { tick - tick % self.live.tick_rate() };
+        // At tick 0 there is nothing to keep, and the fault may be in what `init` made.
+        if sound == 0 || self.fork(Tick(sound)).is_err() {
             self.restart_because("the last one failed");
         }
     }
@@ -107,7 +108,7 @@ impl Core {
 
     fn fork(&mut self, tick: Tick) -> Result<(), Problem> {
         let forked = Recording::fork(&self.live.recording.replay(), tick, Some(self.room.name()));
-        let mut recording = forked.map_err(|error| Problem::new(script_error(error).headline()))?;
+        let mut recording = forked.map_err(|error| Problem::new(ScriptError::from_any(error).headline()))?;
         // These were logged the first time round.
         recording.sim.take_prints();
         let outdated =

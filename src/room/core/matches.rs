@@ -8,7 +8,6 @@ use cpu_time::ThreadTime;
 use super::Core;
 use crate::model::{Problem, Seat};
 use crate::replay::Recording;
-use crate::room::library::script_error;
 use crate::room::live::Live;
 use crate::room::playlist::Entry;
 use crate::room::{Camera, LogKind, PersonKind, Phase, Release};
@@ -36,7 +35,7 @@ impl Core {
                 self.game = game;
                 self.start_match(Setup::random_seed(), None);
             }
-            Err(error) => self.fail(script_error(error)),
+            Err(error) => self.fail(ScriptError::from_any(error)),
         }
     }
 
@@ -58,7 +57,7 @@ impl Core {
                 self.notice = notice;
                 self.enter(Phase::Playing);
             }
-            Err(error) => self.fail(script_error(error)),
+            Err(error) => self.fail(ScriptError::from_any(error)),
         }
     }
 

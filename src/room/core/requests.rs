@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::Core;
 use crate::model::{Buttons, Problem};
 use crate::room::handle::Request;
-use crate::room::library::script_error;
 use crate::room::player::{Input, Link};
 use crate::room::{JoinRequest, Phase, Place, Release, State};
+use crate::script::ScriptError;
 
 const KEEP_AWAKE: Duration = Duration::from_secs(30);
 const COUNTDOWN: Duration = Duration::from_secs(3);
@@ -40,7 +40,7 @@ impl Core {
             }
             Request::State(answer) => {
                 let (match_id, tick) = (self.live.id.to_string(), self.live.tick);
-                let state = self.live.state().map_err(|error| Problem::new(script_error(error).headline()));
+                let state = self.live.state().map_err(|error| Problem::new(ScriptError::from_any(error).headline()));
                 let _ = answer.send(state.map(|state| State { match_id, tick, state }));
             }
             Request::Chat(chat) => {
