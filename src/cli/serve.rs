@@ -1,9 +1,177 @@
 //! `grandstand serve`.
 
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::options::{Scripts, Settings};
+use super::output;
+use crate::cluster::Nats;
+use crate::model::Problem;
+use crate::room::{Config, RoomConfig, apply_settings};
+use crate::script::Catalog;
+use crate::server::{DEFAULT_LISTEN, Options, Server, path_part};
+
+const EXAMPLES: &str = "Examples:
+  grandstand serve                                  a room for every game
+  grandstand serve bomber --set fuse=48             one room, with a parameter changed
+  grandstand serve --listen 0.0.0.0:7878            open to the local network
+  grandstand serve snake --delay 30                 spectators run 30 s behind the players
+  grandstand serve --config evening.toml            rooms, playlists and chat from a file
+  grandstand serve --nats nats://hub:4222 --relay   carry the audience of other nodes' rooms";
+
+const DEFAULT_CONFIG: &str = "grandstand.toml";
+/// More rooms than this are left to the lobby.
+const ROOMS_PRINTED: usize = 12;
+
 /// Run live rooms and serve them to browsers
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Games to open a room for, by name or folder [default: the configuration's rooms, or else every game]
+    #[arg(value_name = "GAME")]
+    games: Vec<String>,
+    /// The address and port [default: 127.0.0.1:7878]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+    /// The folder for replays [default: replays]
+    #[arg(long, value_name = "DIR")]
+    replays: Option<PathBuf>,
+    #[command(flatten)]
+    scripts: Scripts,
+    #[command(flatten)]
+    settings: Settings,
+    /// Keep everyone without the token or a seat this far behind
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    delay: Option<Duration>,
+    /// The secret that controls the rooms [default: random]
+    #[arg(long, env = "GRANDSTAND_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// Settings and rooms; options given here win [default: grandstand.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// How to write the log, on standard error
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    log: Log,
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`serve` is not built yet")
+    /// The lobby's address as people open it, behind a proxy or a tunnel
+    #[arg(long, value_name = "URL", help_heading = "On a network")]
+    public_url: Option<String>,
+    /// Another host name to answer to
+    #[arg(long, value_name = "NAME", help_heading = "On a network")]
+    allow_host: Vec<String>,
+
+    /// Join a cluster: nats://HOST or tls://HOST, with USER:PASSWORD@ or TOKEN@ if needed; commas between several
+    #[arg(long, value_name = "URL", env = "GRANDSTAND_NATS", hide_env_values = true, help_heading = "In a cluster")]
+    nats: Option<String>,
+    /// Run no rooms, and serve the spectators of other nodes
+    #[arg(long, conflicts_with = "games", help_heading = "In a cluster")]
+    relay: bool,
+    /// A NATS credentials file
+    #[arg(long, value_name = "FILE", help_heading = "In a cluster")]
+    nats_creds: Option<PathBuf>,
+    /// The certificate of the authority that signed the NATS server's, in PEM
+    #[arg(long, value_name = "FILE", help_heading = "In a cluster")]
+    nats_ca: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Log {
+    Text,
+    Json,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok()).ok_or("give a number of seconds, such as 30")
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    start_log(args.log);
+    let options = options(args)?;
+    let replays = options.replays.clone();
+    let server = Server::start(options)?;
+    // A server whose output nobody reads is still a server.
+    let _ = output::say(links(&server, &replays));
+    server.run();
+    Ok(())
+}
+
+fn start_log(format: Log) {
+    let levels = std::env::var("RUST_LOG").ok().and_then(|levels| levels.parse().ok());
+    let levels =
+        levels.unwrap_or_else(|| Targets::new().with_default(Level::WARN).with_target("grandstand", Level::INFO));
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let lines = match format {
+        Log::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        Log::Json => lines.json().flatten_event(true).boxed(),
+    };
+    tracing_subscriber::registry().with(lines).with(levels).init();
+}
+
+fn options(args: Args) -> anyhow::Result<Options> {
+    let file = args.config.as_deref().or(Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.is_file()));
+    let config = file.map(Config::read).transpose()?.unwrap_or_default();
+    let catalog = Catalog::new(args.scripts.scripts.or(config.scripts).as_deref())?;
+
+    let (url, relay) = (args.nats.or(config.nats), args.relay || config.relay);
+    if url.is_none() && (relay || args.nats_creds.is_some() || args.nats_ca.is_some()) {
+        return Err(Problem::usage("there is no cluster to join").help("add --nats nats://HOST:4222").into());
+    }
+    if relay && args.delay.is_some() {
+        return Err(Problem::usage("a relay has no delay of its own").help("give --delay to the room's host").into());
+    }
+
+    let named = |game: &String| config.rooms.iter().find(|room| room.name == *game).cloned();
+    let room = |game: &String| named(game).unwrap_or_else(|| RoomConfig::for_game(game));
+    let mut rooms: Vec<RoomConfig> = match () {
+        () if relay => Vec::new(),
+        () if !args.games.is_empty() => args.games.iter().map(room).collect(),
+        () if !config.rooms.is_empty() => config.rooms.clone(),
+        () => catalog.names().iter().map(room).collect(),
+    };
+    apply_settings(&mut rooms, &catalog, &args.settings.set)?;
+    rooms.iter_mut().for_each(|room| room.delay = args.delay.unwrap_or(room.delay));
+
+    Ok(Options {
+        listen: args.listen.or(config.listen).unwrap_or_else(|| DEFAULT_LISTEN.into()),
+        replays: args.replays.or(config.replays).unwrap_or_else(|| "replays".into()),
+        token: args.token.or(config.token),
+        public_url: args.public_url.or(config.public_url),
+        allow_hosts: [args.allow_host, config.allow_hosts].concat(),
+        nats: url.map(|url| Nats { url, credentials: args.nats_creds, authority: args.nats_ca }),
+        catalog,
+        rooms,
+    })
+}
+
+fn links(server: &Server, replays: &Path) -> String {
+    let (local, token) = (server.url(), server.token_fragment());
+    let public = server.public_url().unwrap_or(&local);
+    let mut text = format!("Grandstand is on the air. Open this link:\n\n    {local}/{token}\n");
+    let rooms = server.rooms().list();
+    for room in rooms.iter().take(ROOMS_PRINTED) {
+        let (name, part) = (room.name(), path_part(room.name()));
+        let delay = room.config().delay.as_secs_f64();
+        text += &if delay > 0.0 { format!("\n{name} ({delay} s delay)\n") } else { format!("\n{name}\n") };
+        // In a delayed room, playing needs the token or an invite.
+        let play = if delay > 0.0 { format!("{local}/play/{part}{token}") } else { format!("{public}/play/{part}") };
+        text += &format!("  watch    {public}/watch/{part}\n  play     {play}\n  overlay  {local}/overlay/{part}\n");
+        text += &format!("  control  {local}/control/{part}{token}\n  studio   {local}/studio/{part}{token}\n");
+    }
+    if rooms.len() > ROOMS_PRINTED {
+        text += &format!("\nThe lobby has {} more rooms.\n", rooms.len() - ROOMS_PRINTED);
+    }
+    if rooms.len() > 1 {
+        text += &format!("\nLobby: {local}/{token}");
+    }
+    text += "\nA link with #token controls this server: keep it to yourself, and off your stream.\n";
+    if server.address().ip().is_unspecified() {
+        text += &format!("Other machines reach it on port {} of this one's address.\n", server.address().port());
+    }
+    text + &format!("Replays go to {}. Ctrl-C stops.", replays.display())
 }

@@ -1,0 +1,190 @@
+//! Who may ask: the token, the `Host` and `Origin` checks, and the headers that every answer carries.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Query, Request, State};
+use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use axum::http::request::Parts;
+use axum::http::uri::Authority;
+use axum::http::{StatusCode, Uri};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use subtle::ConstantTimeEq;
+
+use super::App;
+use super::error::{Answer, Refusal};
+use super::listener::Peer;
+use crate::model::Problem;
+use crate::room::Clock;
+
+const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; \
+    connect-src 'self'; img-src 'self' blob: data:; media-src 'self' blob: data:; frame-src 'self'; \
+    base-uri 'self'; form-action 'self'; frame-ancestors 'self'";
+
+/// A route's own header wins, so that a route must ask to be cached.
+const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
+    (header::CACHE_CONTROL, "no-store"),
+    (header::CONTENT_SECURITY_POLICY, PAGE_POLICY),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+];
+
+pub struct Access {
+    pub token: String,
+    /// With no slash at its end.
+    pub public_url: Option<String>,
+    /// The names by which the server may be reached, besides addresses and `localhost`.
+    names: Vec<String>,
+}
+
+impl Access {
+    pub fn new(token: Option<String>, public_url: Option<String>, mut names: Vec<String>) -> anyhow::Result<Access> {
+        let token = match token {
+            Some(token) => token,
+            None => format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?),
+        };
+        if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let help = "use ASCII letters, digits and punctuation, or leave it out for a random one";
+            return Err(Problem::usage("the token is empty, or cannot go in a header").help(help).into());
+        }
+        if let Some(bad) = names.iter().find(|name| !name.parse::<Authority>().is_ok_and(|it| it.host() == *name)) {
+            let problem = Problem::usage(format!("`{bad}` is not a host name"));
+            return Err(problem.help("give the name alone, as in games.example.org").into());
+        }
+        if let Some(url) = &public_url {
+            let uri = url.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
+            let host = uri.as_ref().filter(|uri| uri.query().is_none()).and_then(Uri::host).ok_or_else(|| {
+                Problem::usage(format!("`{url}` cannot be the public URL"))
+                    .help("give the lobby's whole address, as in https://games.example.org/arcade")
+            })?;
+            names.push(host.into());
+        }
+        Ok(Access { token, public_url: public_url.map(|url| url.trim_end_matches('/').into()), names })
+    }
+
+    fn is_named(&self, host: &str) -> bool {
+        self.names.iter().any(|name| name.eq_ignore_ascii_case(host))
+    }
+
+    /// Another site can point a name of its own at this machine, but cannot own an address or `localhost`.
+    fn check_host(&self, host: &str) -> Answer<()> {
+        let authority = host.parse::<Authority>().map_err(|_| Refusal::bad("the Host header is not a host"))?;
+        let name = authority.host().to_ascii_lowercase();
+        let is_address = name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+        if is_address || name == "localhost" || name.ends_with(".localhost") || self.is_named(&name) {
+            return Ok(());
+        }
+        let refusal = Refusal::new(StatusCode::FORBIDDEN, format!("this server does not answer to the name {name}"));
+        Err(refusal.help(format!("if that name is yours, start the server with --allow-host {name}")))
+    }
+
+    fn check_origin(&self, origin: &str, host: Option<&str>) -> Answer<()> {
+        let uri = origin.parse::<Uri>().ok().filter(|uri| uri.scheme().is_some());
+        let is_ours =
+            |authority: &Authority| host.is_some_and(|host| authority == host) || self.is_named(authority.host());
+        if uri.as_ref().and_then(Uri::authority).is_some_and(is_ours) {
+            return Ok(());
+        }
+        let refusal = Refusal::new(StatusCode::FORBIDDEN, "pages of another site may not use this server");
+        Err(refusal.help("behind a proxy, start the server with --public-url and the address that people open"))
+    }
+
+    fn admit(&self, request: &Request) -> Answer<Caller> {
+        let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+        let host = text(header::HOST);
+        host.map_or(Ok(()), |host| self.check_host(host))?;
+        text(header::ORIGIN).map_or(Ok(()), |origin| self.check_origin(origin, host))?;
+
+        let bearer = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, it)| it.trim().into());
+        let offered = bearer.or_else(|| text(header::UPGRADE).and_then(|_| token_in(request.uri())));
+        let operator = offered.is_some_and(|offered| offered.as_bytes().ct_eq(self.token.as_bytes()).into());
+        let peer = request.extensions().get::<Peer>().map(|peer| peer.address);
+        Ok(Caller { operator, address: peer.and_then(|peer| client_address(peer, request.headers())) })
+    }
+}
+
+fn token_in(uri: &Uri) -> Option<String> {
+    let Query(pairs) = Query::<Vec<(String, String)>>::try_from_uri(uri).ok()?;
+    pairs.into_iter().find_map(|(name, value)| (name == "token").then_some(value))
+}
+
+/// Only a proxy on this machine is believed. Loopback is nobody's own address: a tunnel brings everyone from it.
+fn client_address(peer: IpAddr, headers: &HeaderMap) -> Option<IpAddr> {
+    if !peer.is_loopback() {
+        return Some(peer);
+    }
+    let forwarded = headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
+    forwarded.rsplit(',').next()?.trim().parse().ok().filter(|address: &IpAddr| !address.is_loopback())
+}
+
+/// Stands before every route.
+pub async fn guard(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Response {
+    let mut response = match app.access.admit(&request) {
+        Ok(caller) => {
+            request.extensions_mut().insert(caller);
+            next.run(request).await
+        }
+        Err(refusal) => refusal.into_response(),
+    };
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        for (name, value) in DEFAULT_HEADERS {
+            response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        }
+    }
+    response
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Caller {
+    /// They gave the token.
+    pub operator: bool,
+    pub address: Option<IpAddr>,
+}
+
+impl Caller {
+    pub fn clock(self) -> Clock {
+        if self.operator { Clock::Live } else { Clock::Public }
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Caller {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Caller> {
+        Ok(parts.extensions.get().copied().unwrap_or_default())
+    }
+}
+
+/// Refuses a request without the token.
+pub struct Operator;
+
+impl<S: Send + Sync> FromRequestParts<S> for Operator {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Answer<Operator> {
+        let caller = Caller::from_request_parts(parts, state).await?;
+        caller.operator.then_some(Operator).ok_or_else(|| needs_token("this needs the server's token"))
+    }
+}
+
+pub fn needs_token(error: &str) -> Refusal {
+    Refusal::new(StatusCode::UNAUTHORIZED, error)
+        .help("open a link that the server printed at its start, or send `Authorization: Bearer TOKEN`")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_local_proxy_names_the_client() {
+        let address = |text: &str| text.parse::<IpAddr>().unwrap();
+        let mut headers = HeaderMap::new();
+        assert_eq!(client_address(address("127.0.0.1"), &headers), None);
+        headers.insert("x-forwarded-for", HeaderValue::from_static("192.0.2.1, 192.0.2.2"));
+        assert_eq!(client_address(address("127.0.0.1"), &headers), Some(address("192.0.2.2")));
+        assert_eq!(client_address(address("192.0.2.9"), &headers), Some(address("192.0.2.9")));
+    }
+}

@@ -1,0 +1,55 @@
+//! A server for one replay, as `play --web` needs.
+
+use std::path::PathBuf;
+
+use super::{Options, Server, path_part};
+use crate::model::{Seat, Tick};
+use crate::replay::Replay;
+use crate::script::Catalog;
+
+pub struct Showing {
+    pub replay: Replay,
+    pub at: Option<Tick>,
+    pub follow: Option<Seat>,
+    /// Take this seat over at `at`, instead of watching.
+    pub take: Option<Seat>,
+    /// By default, a free port on loopback.
+    pub listen: Option<String>,
+    /// Where a take-over's replay goes.
+    pub replays: PathBuf,
+}
+
+/// Gives `ready` the link to open, and serves until Ctrl-C.
+pub fn show(showing: Showing, ready: impl FnOnce(&str)) -> anyhow::Result<()> {
+    let Showing { replay, at, follow, take, listen, replays } = showing;
+    let folder_is_new = !replays.exists();
+    let server = Server::start(Options {
+        listen: listen.unwrap_or_else(|| "127.0.0.1:0".into()),
+        catalog: Catalog::new(None)?,
+        replays: replays.clone(),
+        rooms: Vec::new(),
+        token: None,
+        public_url: None,
+        allow_hosts: Vec::new(),
+        nats: None,
+    })?;
+    let page = match take {
+        Some(seat) => {
+            let room = server.rooms().take_over(&replay, at.unwrap_or_default(), seat)?;
+            format!("play/{}", path_part(room.name()))
+        }
+        None => {
+            let query = [at.map(|tick| format!("t={tick}t")), follow.map(|seat| format!("follow={seat}"))];
+            let query = query.into_iter().flatten().collect::<Vec<_>>().join("&");
+            format!("replay/{}{}{query}", path_part(&replay.header().id), if query.is_empty() { "" } else { "?" })
+        }
+    };
+    server.app.library.open(replay);
+    ready(&format!("{}/{page}{}", server.url(), server.token_fragment()));
+    server.run();
+    if folder_is_new {
+        // This fails, as it should, if a take-over was recorded there.
+        let _ = std::fs::remove_dir(replays);
+    }
+    Ok(())
+}

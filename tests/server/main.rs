@@ -1,0 +1,13 @@
+//! The server as a real process on loopback, used through its routes and sockets.
+
+mod access;
+mod client;
+mod cluster;
+mod delay;
+mod harness;
+mod hostile;
+mod lifecycle;
+mod playing;
+mod proxy;
+mod replays;
+mod watching;
