@@ -9,7 +9,7 @@ local Walker = require("lib.walker")
 local Bombs = {}
 
 ---A bomb lands on the cell that its player stands on, or is entering.
-function Bombs.drop(state, match, grid)
+function Bombs.drop(state, match)
   local params, dropped = match.params, nil
   for seat, player in ipairs(state.players) do
     if
@@ -27,7 +27,6 @@ function Bombs.drop(state, match, grid)
   if dropped then
     for _, bomb in ipairs(dropped) do
       table.insert(state.bombs, bomb)
-      match.emit("drop", { seat = bomb.seat, x = grid.x[bomb.cell], y = grid.y[bomb.cell] })
     end
   end
 end

@@ -24,7 +24,6 @@ local Game = {
     blast = { drama = 0.1 },
     warning = { text = "The bricks are growing back" },
     brick = {},
-    drop = {},
     regrow = {},
   },
 }
@@ -55,7 +54,7 @@ function Game.tick(state, match)
   local grid = Grid.of(match.params.size)
   Walker.listen(state.players, match)
   Lives.respawn(state, match, Players.place)
-  Bombs.drop(state, match, grid)
+  Bombs.drop(state, match)
   Players.move(state, match, grid)
   Players.collect(state, match)
   Bombs.explode(state, match, grid)

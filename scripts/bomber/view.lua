@@ -75,6 +75,9 @@ local function draw_bomb(scene, match, grid, bomb)
   local x, y = grid.x[bomb.cell], grid.y[bomb.cell]
   local urgent = bomb.explodes_at - match.tick <= match.tick_rate
   scene.sprite({ art = "bomb", seat = bomb.seat, x = x, y = y - 3, fps = urgent and 20 or 6, layer = LAYER.bombs })
+  if bomb.explodes_at - match.params.fuse == match.tick then
+    scene.sound("drop")
+  end
   if urgent then
     scene.sprite({ art = "heat", x = x, y = y + 1, blink = 6, layer = LAYER.bombs })
   end

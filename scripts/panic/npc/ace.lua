@@ -3,5 +3,5 @@
 local trapper = require("trapper")
 
 return function(seat, match)
-  return trapper(seat, match, { holes = 3, ideas = 80, greed = 30, altitude = 30, range = 30, dawdling = 0 })
+  return trapper(seat, match, { holes = 3, ideas = 50, greed = 30, altitude = 30, range = 30, dawdling = 0 })
 end

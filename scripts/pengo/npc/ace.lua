@@ -9,8 +9,8 @@ local Walker = require("lib.walker")
 
 local WORTH_A_SHOT = 0.45 -- rivals that it expects to hit
 local POINT_BLANK = 2 -- cells within which nobody can dodge
-local HORIZON = 6 -- steps that it plans ahead
-local STEP_DISCOUNT = 0.7 -- a chance is worth this much less for each step to it
+local DISCOUNTS = { 0.7, 0.5, 0.35, 0.25 } -- what a chance is worth, by the steps to it; it looks no farther
+local RANGE = 10 -- cells beyond which a rival is no target
 local RESTLESS = 2 -- seconds without a push after which it shoves any block, to stir things up
 local CROWDED = 0.2 -- what a step onto a rival costs: one block would get both
 local EXPOSED = 0.4 -- what a step into a line of fire costs
@@ -18,9 +18,12 @@ local EXPOSED = 0.4 -- what a step into a line of fire costs
 return function(seat, match)
   local grid = Grid.of(match.params.size)
   local search = Grid.searcher(grid)
+  local function blank()
+    return table.create(grid.count)
+  end
   local visited_at = table.create(grid.count, -math.huge)
   -- By cell: rivals there now, rivals expected after their next move, how good it is to stand there, and if it is unsafe.
-  local here, soon, promise, exposed = {}, {}, {}, {}
+  local here, soon, promise, exposed = blank(), blank(), blank(), blank()
   local state
   local pushed_at, turned_back = match.tick, false
 
@@ -31,9 +34,9 @@ return function(seat, match)
   -- Behind the first block in each direction from a target is a place to shoot at it from.
   local function mark_stands(target, odds)
     for _, direction in ipairs(Grid.DIRECTIONS) do
-      local ahead = grid.next[direction]
+      local ahead, ice = grid.next[direction], state.ice
       local block = ahead[target]
-      while Ice.is_open(state, block) do
+      while block and not ice[block] do
         block = ahead[block]
       end
       if block and Ice.is_open(state, ahead[block]) then
@@ -63,15 +66,21 @@ return function(seat, match)
     exposed[cell] = true
   end
 
-  local function survey()
-    here, soon, promise, exposed = {}, {}, {}, {}
+  local function survey(me)
+    for _, map in ipairs({ here, soon, promise, exposed }) do
+      table.clear(map)
+    end
     for other, rival in ipairs(state.players) do
       if other ~= seat and rival.alive then
-        if not Lives.is_invincible(rival, match) then
+        if not Lives.is_invincible(rival, match) and Grid.distance(grid, me.cell, rival.cell) <= RANGE then
           study(rival)
         end
+        -- Only a rival in about the same row or column can cover the next step.
         for _, direction in ipairs(Grid.DIRECTIONS) do
-          Lanes.each(state, grid, rival.cell, direction, expose)
+          local across = Grid.DX[direction] == 0 and grid.column or grid.row
+          if math.abs(across[rival.cell] - across[me.cell]) <= 1 then
+            Lanes.each(state, grid, rival.cell, direction, expose)
+          end
         end
       end
     end
@@ -92,20 +101,26 @@ return function(seat, match)
     return best
   end
 
+  -- What counts against a step, whatever it leads to. Turning back twice running would be jitter.
+  local function drawback(me, direction)
+    local cell = grid.next[direction][me.cell]
+    local turning = direction == Grid.OPPOSITE[me.facing] and (turned_back and 10 or 0.05) or 0
+    return (exposed[cell] and EXPOSED or 0) + CROWDED * (soon[cell] or 0) + turning - 0.01 * math.random()
+  end
+
+  local function is_open(cell, steps)
+    return DISCOUNTS[steps] and not state.ice[cell]
+  end
+
   -- The first step towards the most promising cell. With no promise anywhere, it goes where it has not been lately.
   local function best_step(me)
-    local best, best_value = nil, -math.huge
-    local function is_open(cell, steps)
-      return steps <= HORIZON and not state.ice[cell]
-    end
+    local best, best_value, now, drawbacks = nil, -math.huge, match.tick, {}
     search(me.cell, is_open, function(cell, steps, first)
-      local staleness = math.min(match.tick - visited_at[cell], 240) / 240
-      local value = (promise[cell] or 0) * STEP_DISCOUNT ^ steps + 0.05 * staleness + 0.01 * math.random()
-      local entered = grid.next[first][me.cell]
-      value = value - (exposed[entered] and EXPOSED or 0) - CROWDED * (soon[entered] or 0)
-      if first == Grid.OPPOSITE[me.facing] then
-        value = value - (turned_back and 10 or 0.05) -- never twice running, if there is any other way
+      if steps == 1 then
+        drawbacks[first] = drawback(me, first)
       end
+      local staleness = math.min(now - visited_at[cell], 240) / 240
+      local value = (promise[cell] or 0) * DISCOUNTS[steps] + 0.05 * staleness - drawbacks[first]
       if value > best_value then
         best, best_value = first, value
       end
@@ -128,7 +143,7 @@ return function(seat, match)
   return Walker.npc(seat, match, function(new_state, me)
     state = new_state
     visited_at[me.cell] = match.tick
-    survey()
+    survey(me)
     local push, step = best_shot(me), nil
     if not push then
       local value
