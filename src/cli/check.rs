@@ -1,9 +1,91 @@
 //! `grandstand check`.
 
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::options::{self, Json, Lineup};
+use super::output::{self, OutputFile};
+use super::report;
+use crate::model::Problem;
+use crate::workshop::{Case, Fault, cases};
+
 /// Vet a game with short seeded matches
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  grandstand check bomber
+  grandstand check scripts/tag --seed 3 --random --set speed=8 -o failure.gsr")]
+pub struct Args {
+    #[command(flatten)]
+    lineup: Lineup,
+    /// Checks only the one match with this seed
+    #[arg(long, value_name = "N", value_parser = options::seed)]
+    seed: Option<u64>,
+    /// In that match, people come and go and press buttons at random
+    #[arg(long, requires = "seed")]
+    random: bool,
+    /// How long that match is [default: a minute]
+    #[arg(long, value_name = "N", requires = "seed")]
+    ticks: Option<u32>,
+    /// Saves that match's replay
+    #[arg(short, long, value_name = "FILE", requires = "seed")]
+    output: Option<PathBuf>,
+    /// Overwrites the file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    format: Json,
+}
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`check` is not built yet")
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (game, setup) = args.lineup.load(args.seed.unwrap_or(1))?;
+    game.vet()?;
+    let file = args.output.as_deref().map(|path| OutputFile::create(path, args.force)).transpose()?;
+    let cases = match args.seed {
+        Some(_) => vec![Case { setup, random: args.random, ticks: args.ticks.unwrap_or(60 * game.info().tick_rate) }],
+        None => cases(&game, &setup),
+    };
+    let bar = report::progress_bar(cases.len() as u64, "matches");
+    let checked: Vec<_> = cases.par_iter().with_max_len(1).map(|case| (case.check(&game), bar.inc(1)).0).collect();
+    drop(bar);
+    file.map(|file| file.write(&checked[0].replay)).transpose()?;
+
+    // One mistake fails many matches. Its first is enough.
+    let mut failures: Vec<(&Fault, String)> = Vec::new();
+    for (case, fault) in
+        cases.iter().zip(&checked).flat_map(|(case, checked)| checked.faults.iter().map(move |fault| (case, fault)))
+    {
+        if !failures.iter().any(|(known, _)| known.same_as(fault)) {
+            failures.push((fault, reproduce(&args.lineup, case, fault)));
+        }
+    }
+    if args.format.json {
+        let describe =
+            |(fault, command): &(&Fault, String)| json!({ "in": fault.part, "error": fault.error, "command": command });
+        output::json(
+            &json!({ "ok": failures.is_empty(), "matches": cases.len(), "failures": failures.iter().map(describe).collect::<Vec<_>>() }),
+        )?;
+    } else if failures.is_empty() {
+        output::say(format!("ok: {} played, drawn and run again", report::count(cases.len(), "match", "matches")))?;
+    } else {
+        failures.iter().try_for_each(|(fault, command)| {
+            output::say(format!("error: {}\n  reproduce: {command}\n", fault.error))
+        })?;
+    }
+    match failures.len() {
+        0 => Ok(()),
+        count => {
+            Err(Problem::new(format!("{} has {}", game.info().name, report::count(count, "fault", "faults"))).into())
+        }
+    }
+}
+
+fn reproduce(lineup: &Lineup, case: &Case, fault: &Fault) -> String {
+    let ticks = fault.error.tick.map_or(case.ticks, |tick| (tick.0 + 1).min(case.ticks)).to_string();
+    match (case.random, fault.part) {
+        (false, crate::workshop::Part::Rules) => lineup.reproduce("run", &case.setup, &["--ticks", &ticks]),
+        (false, _) => lineup.reproduce("check", &case.setup, &["--ticks", &ticks]),
+        (true, _) => lineup.reproduce("check", &case.setup, &["--ticks", &ticks, "--random"]),
+    }
 }

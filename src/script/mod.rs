@@ -31,3 +31,6 @@ pub use match_api::Effects;
 pub use sandbox::Print;
 pub use testing::TestStep;
 pub use view::Canvas;
+
+/// The API's LuaLS declarations. `docs/api.md` is made from them.
+pub const STUBS: &str = include_str!("api.d.lua");

@@ -1,5 +1,9 @@
 //! Starting, vetting and testing a game.
 
+mod check;
 mod rule_tests;
+mod scaffold;
 
+pub use check::{Case, Checked, Fault, Part, cases};
 pub use rule_tests::{TestOutcome, run_tests};
+pub use scaffold::create_game;

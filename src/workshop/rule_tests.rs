@@ -116,10 +116,7 @@ fn run_seeds(
     }
     for seed in (options.seed.unwrap_or(1)..).take(options.seeds.unwrap_or(1).max(1) as usize) {
         (setup.seed, outcome.seed) = (seed, seed);
-        let start = |error: anyhow::Error| {
-            error.downcast::<ScriptError>().unwrap_or_else(|other| Problem::new(other.to_string()).into())
-        };
-        let sim = Sim::start(game, &setup).map_err(start)?;
+        let sim = Sim::start(game, &setup).map_err(ScriptError::from_any)?;
         let mut run = Run { events: sim.events().into(), sim };
         let result = run.play(file, index);
         outcome.prints.extend(run.sim.take_prints());
@@ -208,22 +205,7 @@ struct Notes {
 
 impl Canvas for Notes {
     fn functions(&self) -> &'static [&'static str] {
-        &[
-            "field",
-            "sprite",
-            "rect",
-            "circle",
-            "text",
-            "tiles",
-            "path",
-            "lines",
-            "dots",
-            "mesh",
-            "stars",
-            "particles",
-            "sound",
-            "shake",
-        ]
+        crate::scene::FUNCTIONS
     }
 
     fn declare(&mut self, _: Table, _: &Files) -> Result<(), Problem> {

@@ -1,0 +1,6 @@
+return function()
+  return function()
+    local directions = { "up", "down", "left", "right" }
+    return { [directions[math.random(#directions)]] = true }
+  end
+end

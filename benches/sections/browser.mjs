@@ -1,0 +1,16 @@
+// The pages in headless Chromium: first picture, seeking, and the overlay's frame rate.
+import { BINARY, execute, inProject, table } from "../tools.mjs";
+
+/** @param {string} script */
+async function rowsOf(script) {
+  const { output } = await execute([process.execPath, inProject(`benches/${script}`)], {
+    env: { GRANDSTAND: BINARY },
+    cwd: inProject("."),
+  });
+  return [JSON.parse(output)].flat();
+}
+
+export async function browser() {
+  table("Browser", await rowsOf("browser.mjs"));
+  table("Overlay at 1080p", await rowsOf("overlay.mjs"));
+}

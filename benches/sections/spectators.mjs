@@ -1,0 +1,50 @@
+// What a spectator costs the server, beside the peers. Servers run on core 0, and the load on core 1.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { execute, inProject, jsonLines, lateAtMost, lateness, scratch, serving, table } from "../tools.mjs";
+
+const RESULTS = join(scratch, "spectators.jsonl");
+
+/** @param {string[]} words */
+const measure = (...words) =>
+  execute([process.execPath, inProject("benches/peers/run.mjs"), "--pin", "--json", RESULTS, ...words]);
+
+/** Returns the bucket of the latest tick while the spectators came, watched and left. @param {string} game @param {number} count */
+function measureOurs(game, count) {
+  return serving(`${game} --set duration=0`, { pin: true }, async ({ pid, http, ws }) => {
+    await sleep(1000);
+    const before = await lateness(http);
+    const target = ["--url", `${ws}/api/rooms/${game}/watch`, "--pid", `${pid}`, "--name", `Grandstand ${game}`];
+    await measure("--peers", "none", "--counts", `${count}`, ...target);
+    return lateAtMost(before, await lateness(http), 1);
+  });
+}
+
+export async function spectators() {
+  /** @type {Record<string, number>} */
+  const latest = {};
+  const plan = [
+    { count: 1000, peers: "socketio,colyseus,bun", games: ["bomber", "snake"] },
+    { count: 5000, peers: "colyseus,bun", games: ["snake"] },
+    { count: 15000, peers: "none", games: ["snake"] },
+  ];
+  for (const { count, peers, games } of plan) {
+    await measure("--peers", peers, "--counts", `${count}`);
+    for (const game of games) latest[`Grandstand ${game} ${count}`] = await measureOurs(game, count);
+  }
+  const rows = jsonLines(readFileSync(RESULTS, "utf8")).map((row) => ({
+    server: row.server,
+    spectators: row.spectators,
+    "CPU ms/s each": row.cpuMsPerSpectatorSecond,
+    "messages/s": row.messagesPerSpectatorSecond,
+    "µs a message": (1000 * row.netCpuMsPerSpectatorSecond) / row.messagesPerSpectatorSecond,
+    "B/s": row.bytesPerSpectatorSecond,
+    "KiB each": row.rssKiBPerSpectator,
+    "gap p99 ms": row.gapP99Ms,
+    dropped: row.dropped,
+    "ticks/s": row.ticksPerSecond,
+    "latest tick, under ms": latest[`${row.server} ${row.spectators}`],
+  }));
+  table("Spectators", rows);
+}

@@ -1,0 +1,135 @@
+//! `new`, `games`, `test`, `check`, `sim` and `tournament`.
+
+use serde_json::{Value, json};
+
+use crate::Desk;
+
+const RULES: &str = "scripts/coins/rules.lua";
+
+#[test]
+fn a_new_game_is_listed_passes_its_tests_and_is_never_overwritten() {
+    let desk = Desk::new();
+    desk.ok("new 鬼ごっこ");
+    let game = &desk.json("games 鬼ごっこ")[0];
+    assert_eq!(
+        json!([game["title"], game["npcs"], game["params"]["speed"]["max"]]),
+        json!(["鬼ごっこ", ["classic"], 10.0])
+    );
+    assert_eq!(desk.json("games").as_array().unwrap().len(), 6);
+    assert!(desk.ok("test 鬼ごっこ").ends_with("2 passed, 0 failed\n"));
+    assert_eq!(desk.json("check 鬼ごっこ")["ok"], true);
+    assert!(
+        desk.read("scripts/鬼ごっこ/.luarc.json").contains(".types")
+            && desk.read("scripts/鬼ごっこ/.types/api.d.lua").contains("@class Match")
+    );
+    desk.fails("new 鬼ごっこ", 1, "exists already");
+    desk.fails("new lib", 1, "cannot be a game's name");
+    desk.fails("new other --from bombr", 1, "did you mean");
+    assert!(!desk.path().join("scripts/other").exists());
+}
+
+#[test]
+fn a_failing_test_shows_its_line_and_both_values() {
+    let desk = Desk::with_starter();
+    desk.edit(RULES, "coin.big and 5 or 1", "coin.big and 4 or 1");
+    let text = desk.fails("test coins", 1, "expected 5, but got 4");
+    assert!(text.contains("expect(t.match.seats[1].score).equals(5)") && text.contains("1 passed, 1 failed"), "{text}");
+    assert!(desk.ok("test coins RUNNER").ends_with("1 passed, 0 failed\n"));
+    desk.fails("test coins nothing", 1, "no test's name");
+    desk.write("scripts/coins/tests/more.lua", "test('slips', function(t)\n  t.hold(1, 'lfet')\nend)");
+    desk.fails("test coins slips", 1, "did you mean `left`?");
+}
+
+#[test]
+fn check_finds_each_kind_of_fault_with_a_command_that_reproduces_it() {
+    let tick = "  move_runners(state, match)\n";
+    let faults = [
+        (RULES, tick, "  assert(match.params.speed < 10, 'too fast')\n", "too fast"),
+        (RULES, tick, "  assert(not (match.seats[1].input.left and match.seats[1].input.right), 'both')\n", "both"),
+        (
+            RULES,
+            "  state.runners[seat] = {",
+            "  assert(not state.runners[seat], 'again')\n  state.runners[seat] = {",
+            "again",
+        ),
+        (
+            "scripts/coins/npc/classic.lua",
+            "    local runner =",
+            "    state.size = 1\n    local runner =",
+            "only the rules",
+        ),
+        ("scripts/coins/view.lua", "radius = radius,", "raduis = radius,", "did you mean `radius`?"),
+        (
+            "scripts/coins/view.lua",
+            "  scene.field(",
+            "  View.n = (View.n or 0) + 1\n  scene.text({ text = View.n })\n  scene.field(",
+            "remembers",
+        ),
+    ];
+    for (file, from, to, words) in faults {
+        let desk = Desk::with_starter();
+        desk.edit(file, from, to);
+        // Every parameter but one is pinned, so that few matches are played.
+        let text = desk.fails("check coins --set coins=1 --set seats=1 --set big_chance=0 --set duration=5", 1, words);
+        let command = text.lines().find_map(|line| line.strip_prefix("  reproduce: grandstand ")).unwrap();
+        desk.fails(command, 1, words);
+    }
+}
+
+#[test]
+fn sim_agrees_with_run_and_with_itself_on_any_number_of_threads() {
+    let desk = Desk::with_starter();
+    let line = "sim coins --matches 6 --seed 3 --set duration=5 --sweep speed=2,8 --sweep seats=2,3 --json";
+    let on = |threads: &str| {
+        desk.command(line).env("RAYON_NUM_THREADS", threads).assert().success().get_output().stdout.clone()
+    };
+    assert_eq!(on("1"), on("3"));
+    let reports: Value = serde_json::from_slice(&on("2")).unwrap();
+    assert_eq!(reports[2]["params"], json!({ "duration": 5, "seats": 2, "speed": 8 }));
+    let runs: Vec<Value> = (3..9)
+        .map(|seed| desk.json(&format!("run coins --seed {seed} --set duration=5 --set speed=8 --set seats=2")))
+        .collect();
+    let score = |run: &Value, seat: usize| run["results"][seat]["score"].as_f64().unwrap();
+    let seat = &reports[2]["seats"][1];
+    assert_eq!(seat["wins"], runs.iter().filter(|run| run["results"][1]["rank"] == 1).count());
+    assert_eq!(seat["mean_score"], runs.iter().map(|run| score(run, 1)).sum::<f64>() / 6.0);
+    assert_eq!(reports[2]["ticks"], 6 * 120);
+    let margin = |run: &Value| (score(run, 0) - score(run, 1)).abs();
+    let rout = &runs[reports[2]["biggest_rout"]["seed"].as_u64().unwrap() as usize - 3];
+    assert!(runs.iter().all(|run| margin(run) <= margin(rout)));
+}
+
+#[test]
+fn sim_saves_tables_and_charts_and_names_the_seeds_that_fail() {
+    let desk = Desk::with_starter();
+    desk.ok("sim coins --matches 3 --ticks 48 --sweep speed=2,8 -o a.csv");
+    assert!(
+        desk.read("a.csv").contains("speed,matches,figure,of,value,low,high")
+            && desk.read("a.csv").contains("8,3,win_rate,seat 4 (classic),")
+    );
+    desk.ok("sim coins --matches 3 --ticks 48 --sweep speed=2,8 -o a.svg");
+    assert!(["<svg", "Win rate", "seat 4 (classic)", "big_coin"].iter().all(|part| desk.read("a.svg").contains(part)));
+    desk.fails("sim coins -o a.txt", 2, ".csv or .svg");
+    desk.fails("sim coins --sweep speed=2,80", 1, "1–10");
+    desk.edit(RULES, "  local state = {", "  assert(math.random(3) > 1, 'unlucky')\n  local state = {");
+    let text = desk.fails("sim coins --matches 12 --ticks 5", 1, "unlucky");
+    let command = text.lines().skip_while(|line| !line.contains("unlucky")).nth(1).unwrap();
+    desk.fails(command.trim().strip_prefix("grandstand ").unwrap(), 1, "unlucky");
+}
+
+#[test]
+fn a_tournament_rates_npcs_from_files_and_cheats_gain_nothing() {
+    let desk = Desk::with_starter();
+    desk.write(
+        "cheat.lua",
+        "return function(seat) return function(state) state.runners[seat] = state.coins[1] end end",
+    );
+    desk.write("rivals/classic.lua", "return function() return function() return { left = true } end end");
+    let line =
+        "tournament coins --npc classic,cheat.lua,rivals/classic.lua --matches 9 --set duration=10 --set seats=3";
+    let rated = desk.json(line);
+    assert_eq!(json!([rated[0]["npc"], rated[0]["wins"], rated[0]["matches"]]), json!(["classic", 9, 9]));
+    assert!(rated[0]["rating"].as_f64() > rated[1]["rating"].as_f64() && rated[0]["uncertainty"].as_f64() < Some(8.3));
+    desk.fails(line, 0, "readonly table");
+    desk.fails("tournament coins", 1, "two different NPCs");
+}
