@@ -24,6 +24,7 @@ impl MakeConnection for Twitch {
     }
 }
 
+#[expect(deprecated, reason = "its successor, aws-lc, is a far larger build")]
 async fn secure(socket: TcpStream) -> io::Result<TlsStream<TcpStream>> {
     let config = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
         .with_safe_default_protocol_versions()

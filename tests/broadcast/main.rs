@@ -1,5 +1,7 @@
 //! What a broadcast is made of: highlights, the director and chat.
 
+mod chat;
+mod director;
 mod highlights;
 
 use grandstand::script::{Files, Game};
@@ -20,5 +22,6 @@ fn game(tick: &str) -> Game {
     );
     let mut files = Files::default();
     files.insert("rules.lua", rules);
+    files.insert("view.lua", "return { draw = function(scene) scene.field({ width = 480, height = 480 }) end }");
     Game::new("test", files).unwrap()
 }
