@@ -34,8 +34,8 @@ impl Pace {
     }
 
     fn align(&mut self, now: Instant) {
-        let periods = now.saturating_duration_since(self.origin).div_duration_f64(self.period);
-        self.due = now + self.period.mul_f64(1.0 - (periods - self.shift).rem_euclid(1.0));
+        let since = now.saturating_duration_since(self.origin) + self.period.mul_f64(self.shift);
+        self.due = now + self.period - Duration::from_nanos((since.as_nanos() % self.period.as_nanos()) as u64);
     }
 
     pub fn due(&self) -> Instant {
