@@ -14,7 +14,7 @@ const PORT = 17878;
 
 /** @param {string} path */
 export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
-export const BINARY = inProject("target/release/grandstand");
+export const BINARY = process.env.GRANDSTAND ?? inProject("target/release/grandstand");
 
 export const scratch = mkdtempSync(join(tmpdir(), "grandstand-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -56,17 +56,17 @@ export const jsonLines = (text) => text.split("\n").flatMap((line) => (line.star
 
 /**
  * Serves for as long as `use` takes.
- * @template T @param {string} line @param {{pin?: boolean}} options
+ * @template T @param {string} line @param {{pin?: boolean, port?: number}} options
  * @param {(server: {pid: number, http: string, ws: string}) => Promise<T>} use
  */
-export async function serving(line, { pin = false }, use) {
+export async function serving(line, { pin = false, port = PORT }, use) {
   const replays = mkdtempSync(join(scratch, "replays-"));
   const words = [
     BINARY,
     "serve",
     ...line.split(" "),
     "--listen",
-    `127.0.0.1:${PORT}`,
+    `127.0.0.1:${port}`,
     "--replays",
     replays,
     "--token",
@@ -74,13 +74,13 @@ export async function serving(line, { pin = false }, use) {
   ];
   const [program, ...rest] = pin ? ["taskset", "-c", "0", ...words] : words;
   const child = spawn(program, rest, { cwd: scratch, stdio: "ignore" });
-  const [exited, http] = [once(child, "exit"), `http://127.0.0.1:${PORT}`];
+  const [exited, http] = [once(child, "exit"), `http://127.0.0.1:${port}`];
   try {
     while (!(await fetch(`${http}/healthz`).catch(() => null))?.ok) {
       if (child.exitCode !== null) throw new Error(`serve ${line} did not start`);
       await sleep(100);
     }
-    return await use({ pid: child.pid, http, ws: `ws://127.0.0.1:${PORT}` });
+    return await use({ pid: child.pid, http, ws: `ws://127.0.0.1:${port}` });
   } finally {
     child.kill();
     await exited;

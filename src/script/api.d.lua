@@ -1,3 +1,4 @@
+--# selene: allow(unused_variable)
 ---@meta
 
 ---What `rules.lua` returns.

@@ -105,6 +105,9 @@ impl Machine {
             canvas.declare(stack.get(-1).table().expect("checked above"), &sandbox.host.program.borrow().files);
         if let Err(problem) = declared {
             stack.pop(1);
+            if problem.message.starts_with("art/") {
+                return Err(problem.into());
+            }
             let quoted: Vec<String> = problem.message.split('`').skip(1).step_by(2).map(Into::into).collect();
             return Err(sandbox.error_near(
                 problem,
