@@ -194,7 +194,8 @@ impl Store {
         let Some(run) = self.runs.get(index).filter(|run| run.number() == number && run.first <= to.tick.0) else {
             return Segment::Gone;
         };
-        let ends_match = to.over && index + 1 == self.runs.len() && !run.full();
+        // A match that ends where two segments meet has its results in both.
+        let ends_match = to.over && run.last() == to.tick.0;
         let records = self.with_ending(run.bytes[..run.end_of(to.tick.0)].into(), Reach { over: ends_match, ..to });
         let whole =
             run.first.is_multiple_of(run.segment_ticks) && (ends_match || (run.full() && run.last() <= to.tick.0));

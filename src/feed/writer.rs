@@ -141,15 +141,14 @@ impl Rerun {
 
         let mut records = Vec::new();
         self.crew.encoder.keyframe(self.crew.stage.frame(), &mut records);
-        for _ in 0..length {
-            if !self.step(first)? {
-                let sim = &self.playback.sim;
-                let error = self.replay.footer().and_then(|footer| footer.error.clone());
-                let ending = Ending { results: sim.results(), team_scores: sim.team_scores().to_vec(), error };
-                Encoder::ending(&ending, &mut records);
-                break;
-            }
+        while self.playback.sim.tick().0 - first < length && self.step(first)? {
             self.crew.encoder.delta(self.crew.stage.frame(), &mut records);
+        }
+        let sim = &self.playback.sim;
+        if sim.tick() == self.replay.ticks() {
+            let error = self.replay.footer().and_then(|footer| footer.error.clone());
+            let ending = Ending { results: sim.results(), team_scores: sim.team_scores().to_vec(), error };
+            Encoder::ending(&ending, &mut records);
         }
         Ok(Some(records.into()))
     }

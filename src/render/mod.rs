@@ -1,1 +1,5 @@
 //! Scenes as pixels and as files.
+
+mod paint;
+
+pub use paint::{Align, Caption, Painter, Picture};

@@ -1,0 +1,272 @@
+//! The few marks that every picture is made of, in pixels, on tiny-skia.
+
+use tiny_skia::{
+    BlendMode, FillRule, FilterQuality, GradientStop, LineCap, LineJoin, Paint, Path, PathBuilder, Pattern, Pixmap,
+    RadialGradient, Rect, SpreadMode, Stroke, Transform,
+};
+
+use super::Align;
+use super::rasters::{Look, MAX_RASTER_SIDE, Rasters};
+use crate::scene::{Assets, Color};
+
+pub type Point = [f64; 2];
+
+/// A smaller disc is drawn as a square of the same area.
+const SPECK: f64 = 1.3;
+
+#[derive(Clone, Copy)]
+pub struct Ink {
+    pub color: Color,
+    pub alpha: f64,
+    pub glow: bool,
+}
+
+impl Ink {
+    pub fn colored(self, color: Color) -> Ink {
+        Ink { color, ..self }
+    }
+
+    pub fn faded(self, share: f64) -> Ink {
+        Ink { alpha: self.alpha * share, ..self }
+    }
+
+    fn skia_color(self) -> tiny_skia::Color {
+        let [red, green, blue] = self.color.channels();
+        tiny_skia::Color::from_rgba8(red, green, blue, (self.alpha * 255.0 + 0.5) as u8)
+    }
+
+    fn paint(self) -> Paint<'static> {
+        let mut paint =
+            Paint { blend_mode: if self.glow { BlendMode::Plus } else { BlendMode::SourceOver }, ..Paint::default() };
+        paint.set_color(self.skia_color());
+        paint
+    }
+}
+
+/// A box about a centre, turned clockwise.
+#[derive(Clone, Copy)]
+pub struct Placing {
+    pub center: Point,
+    pub size: [f64; 2],
+    pub angle: f64,
+}
+
+impl Placing {
+    fn transform(&self) -> Transform {
+        Transform::from_rotate(self.angle.to_degrees() as f32)
+            .post_translate(self.center[0] as f32, self.center[1] as f32)
+    }
+}
+
+pub struct Brush<'a> {
+    pub pixmap: &'a mut Pixmap,
+    pub rasters: &'a Rasters,
+    pub assets: Option<&'a Assets>,
+}
+
+fn trace<L: AsRef<[Point]>>(lines: &[L], closed: bool) -> Option<Path> {
+    let mut path = PathBuilder::new();
+    for (first, rest) in lines.iter().filter_map(|line| line.as_ref().split_first()) {
+        path.move_to(first[0] as f32, first[1] as f32);
+        rest.iter().for_each(|[x, y]| path.line_to(*x as f32, *y as f32));
+        if closed {
+            path.close();
+        }
+    }
+    path.finish()
+}
+
+impl Brush<'_> {
+    pub fn size(&self) -> [f64; 2] {
+        [self.pixmap.width().into(), self.pixmap.height().into()]
+    }
+
+    pub fn sees(&self, [x, y]: Point, reach: f64) -> bool {
+        let [width, height] = self.size();
+        x + reach > 0.0 && y + reach > 0.0 && x - reach < width && y - reach < height
+    }
+
+    /// Sets whole pixels, from left and top to right and bottom. No colour is transparent.
+    pub fn clear(&mut self, [left, top, right, bottom]: [f64; 4], color: Option<Color>) {
+        let ink = Ink { color: color.unwrap_or(Color::BLACK), alpha: color.is_some().into(), glow: false };
+        let (pixel, width) = (ink.skia_color().premultiply().to_color_u8(), self.pixmap.width() as usize);
+        for row in self.pixmap.pixels_mut().chunks_exact_mut(width).take(bottom as usize).skip(top as usize) {
+            row[(left.min(right) as usize).min(width)..(right as usize).min(width)].fill(pixel);
+        }
+    }
+
+    /// Fills the path, or with a thickness, draws along it.
+    fn mark(&mut self, ink: Ink, path: Option<Path>, thickness: f64, transform: Transform) {
+        let Some(path) = path else { return };
+        if thickness > 0.0 {
+            let stroke = Stroke {
+                width: thickness as f32,
+                line_cap: LineCap::Round,
+                line_join: LineJoin::Round,
+                ..Stroke::default()
+            };
+            self.pixmap.stroke_path(&path, &ink.paint(), &stroke, transform, None);
+        } else {
+            self.pixmap.fill_path(&path, &ink.paint(), FillRule::Winding, transform, None);
+        }
+    }
+
+    pub fn polygons<L: AsRef<[Point]>>(&mut self, ink: Ink, outlines: &[L]) {
+        self.mark(ink, trace(outlines, true), 0.0, Transform::identity());
+    }
+
+    pub fn strokes<L: AsRef<[Point]>>(&mut self, ink: Ink, lines: &[L], thickness: f64, closed: bool) {
+        if thickness > 0.0 {
+            self.mark(ink, trace(lines, closed), thickness, Transform::identity());
+        }
+    }
+
+    pub fn disc(&mut self, ink: Ink, [x, y]: Point, radius: f64, thickness: f64) {
+        if !self.sees([x, y], radius + thickness) {
+            return;
+        }
+        if radius < SPECK && thickness == 0.0 {
+            let half = radius * 0.886;
+            return self.block(ink, [x - half, y - half, x + half, y + half]);
+        }
+        self.mark(ink, PathBuilder::from_circle(x as f32, y as f32, radius as f32), thickness, Transform::identity());
+    }
+
+    /// An upright rectangle, from left and top to right and bottom.
+    pub fn block(&mut self, ink: Ink, edges: [f64; 4]) {
+        let [left, top, right, bottom] = edges.map(|edge| edge as f32);
+        if let Some(rect) = Rect::from_ltrb(left, top, right, bottom) {
+            self.pixmap.fill_rect(rect, &ink.paint(), Transform::identity(), None);
+        }
+    }
+
+    /// Light that fades from the centre outwards.
+    pub fn halo(&mut self, ink: Ink, [x, y]: Point, radius: f64) {
+        let center = tiny_skia::Point::from_xy(x as f32, y as f32);
+        let stops = [(0.0, 0.55), (0.45, 0.16), (1.0, 0.0)]
+            .map(|(at, share)| GradientStop::new(at, ink.faded(share).skia_color()));
+        let shader = RadialGradient::new(
+            center,
+            0.0,
+            center,
+            radius as f32,
+            stops.into(),
+            SpreadMode::Pad,
+            Transform::identity(),
+        );
+        let square =
+            Rect::from_xywh((x - radius) as f32, (y - radius) as f32, 2.0 * radius as f32, 2.0 * radius as f32);
+        if let (true, Some(shader), Some(square)) = (self.sees([x, y], radius), shader, square) {
+            self.pixmap.fill_rect(
+                square,
+                &Paint { shader, anti_alias: false, ..ink.paint() },
+                Transform::identity(),
+                None,
+            );
+        }
+    }
+
+    pub fn rect(&mut self, ink: Ink, placing: Placing, corner: f64, thickness: f64) {
+        let [x, y] = placing.size.map(|side| side as f32 / 2.0);
+        let radius = (corner as f32).min(x).min(y);
+        // How far from a corner a cubic curve's handles lie, for it to be a quarter of a circle.
+        let handle = radius * 0.4477;
+        let mut path = PathBuilder::new();
+        path.move_to(radius - x, -y);
+        for (across, down, from_top_or_bottom) in
+            [(1.0, -1.0, true), (1.0, 1.0, false), (-1.0, 1.0, true), (-1.0, -1.0, false)]
+        {
+            let inset = |by: f32, along_x: bool| {
+                if along_x { (across * (x - by), down * y) } else { (across * x, down * (y - by)) }
+            };
+            let [start, first] = [radius, handle].map(|by| inset(by, from_top_or_bottom));
+            let [second, end] = [handle, radius].map(|by| inset(by, !from_top_or_bottom));
+            path.line_to(start.0, start.1);
+            path.cubic_to(first.0, first.1, second.0, second.1, end.0, end.1);
+        }
+        path.close();
+        self.mark(ink, path.finish(), thickness, placing.transform());
+    }
+
+    pub fn image(&mut self, ink: Ink, look: Look, placing: Placing, flip: bool) {
+        let [width, height] = placing.size;
+        if width < 0.1 || height < 0.1 || !self.sees(placing.center, (width + height) / 2.0) {
+            return;
+        }
+        // Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms.
+        let size =
+            placing.size.map(|side| ((side.log2() * 3.0).ceil() / 3.0).exp2().ceil().min(MAX_RASTER_SIDE) as u32);
+        let Some(raster) = self.assets.and_then(|assets| self.rasters.art(assets, look, size)) else { return };
+        let [across, down] = size.map(|side| side as f32);
+        let mirror = if flip { -1.0 } else { 1.0 };
+        let transform = placing.transform().pre_scale(mirror * width as f32 / across, height as f32 / down);
+        let shader = Pattern::new(
+            Pixmap::as_ref(&raster),
+            SpreadMode::Pad,
+            FilterQuality::Bilinear,
+            ink.alpha as f32,
+            Transform::identity(),
+        );
+        if let Some(rect) = Rect::from_xywh(0.0, 0.0, across, down) {
+            self.pixmap.fill_rect(
+                rect,
+                &Paint { shader, ..ink.paint() },
+                transform.pre_translate(-across / 2.0, -down / 2.0),
+                None,
+            );
+        }
+    }
+
+    /// Art that fills whole pixels, from left and top to right and bottom.
+    pub fn tile(&mut self, ink: Ink, look: Look, [left, top, right, bottom]: [f64; 4]) {
+        let size = [right - left, bottom - top];
+        if size[0].max(size[1]) > MAX_RASTER_SIDE {
+            let center = [(left + right) / 2.0, (top + bottom) / 2.0];
+            return self.image(ink, look, Placing { center, size, angle: 0.0 }, false);
+        }
+        if let Some(raster) =
+            self.assets.and_then(|assets| self.rasters.art(assets, look, size.map(|side| side as u32)))
+        {
+            self.stamp(ink, &raster, [left, top]);
+        }
+    }
+
+    pub fn text(&mut self, ink: Ink, text: &str, [x, y]: Point, size: f64, align: Align, rim: bool) {
+        let width = self.text_width(text, size);
+        let left = x - width * f64::from(align as u8) / 2.0;
+        if self.sees([left + width / 2.0, y], width / 2.0 + size)
+            && let Some(raster) = self.rasters.text(text, size, ink.color, rim)
+        {
+            let (across, down) = (f64::from(raster.width()), f64::from(raster.height()));
+            self.stamp(ink, &raster, [left - (across - width) / 2.0, y - down / 2.0].map(f64::round));
+        }
+    }
+
+    pub fn text_width(&self, text: &str, size: f64) -> f64 {
+        f64::from(self.rasters.text_width(text)) * size
+    }
+
+    /// Lays a raster over whole pixels. Most of a picture is this, and it is several times faster than a pattern.
+    fn stamp(&mut self, ink: Ink, raster: &Pixmap, [left, top]: Point) {
+        let (width, across) = (self.pixmap.width() as usize, raster.width() as usize);
+        let (left, top, opacity) = (left as isize, top as isize, (ink.alpha.min(1.0) * 256.0) as u32);
+        let skipped = |start: isize| start.min(0).unsigned_abs();
+        let rows = self.pixmap.data_mut().as_chunks_mut::<4>().0.chunks_exact_mut(width).skip(top.max(0) as usize);
+        for (row, source) in rows.zip(raster.data().as_chunks::<4>().0.chunks_exact(across).skip(skipped(top))) {
+            let (Some(row), Some(source)) = (row.get_mut(left.max(0) as usize..), source.get(skipped(left)..)) else {
+                return;
+            };
+            for (below, above) in row.iter_mut().zip(source) {
+                if above[3] == 255 && opacity == 256 && !ink.glow {
+                    *below = *above;
+                } else if above[3] != 0 {
+                    let through = if ink.glow { 256 } else { 256 - ((u32::from(above[3]) * opacity) >> 8) };
+                    let mix = |channel: usize| {
+                        (u32::from(above[channel]) * opacity + u32::from(below[channel]) * through) >> 8
+                    };
+                    *below = [0, 1, 2, 3].map(|channel| mix(channel).min(255) as u8);
+                }
+            }
+        }
+    }
+}
