@@ -1,0 +1,99 @@
+// A game's SVG art, rasterised at the size and in the colour that it is drawn in.
+
+import { WHITE } from "./color.js";
+
+const MAX_SIDE = 2048;
+/** Of all rasters together. When there are more, they are all forgotten: those in use come back at once. */
+const MAX_PIXELS = 12 << 20;
+
+/** @type {Map<Art, Map<string, HTMLCanvasElement>>} */
+const rasters = new Map();
+let pixels = 0;
+
+/** Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms. @param {number} side */
+const rounded = (side) => Math.min(MAX_SIDE, Math.ceil(2 ** (Math.ceil(Math.log2(side) * 3) / 3)));
+
+/** As an image, an SVG can neither run a script nor load anything. @param {string} svg */
+async function decode(svg) {
+  const image = new Image();
+  image.src = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  return image;
+}
+
+/** @param {number} width @param {number} height */
+function surface(width, height, willReadFrequently = false) {
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently }));
+}
+
+/** @typedef {{ svg: string, width: number, height: number, frames: number }} Source */
+
+export class Art {
+  #light;
+  #dark;
+
+  /** @param {Source} source */
+  static async load(source) {
+    /** @param {string} color */
+    const inColor = (color) => decode(source.svg.replaceAll("currentColor", color));
+    const [light, dark] = await Promise.all([
+      inColor("#fff"),
+      source.svg.includes("currentColor") ? inColor("#000") : null,
+    ]);
+    return new Art(source, light, dark);
+  }
+
+  /** @param {Source} source @param {HTMLImageElement} light @param {HTMLImageElement | null} dark */
+  constructor({ width, height, frames }, light, dark) {
+    this.width = width;
+    this.height = height;
+    this.frames = frames;
+    this.#light = light;
+    this.#dark = dark;
+  }
+
+  /** At least so many pixels large. @param {number} frame @param {number | null} tint @param {number} across @param {number} down */
+  raster(frame, tint, across, down) {
+    const [width, height] = [rounded(across), rounded(down)];
+    const key = `${frame} ${tint} ${width} ${height}`;
+    let raster = rasters.get(this)?.get(key);
+    if (!raster) {
+      if (pixels > MAX_PIXELS) {
+        rasters.clear();
+        pixels = 0;
+      }
+      raster = this.#rasterise(frame, tint ?? WHITE, width, height);
+      rasters.set(this, (rasters.get(this) ?? new Map()).set(key, raster));
+      pixels += width * height + 1024;
+    }
+    return raster;
+  }
+
+  /**
+   * A pixel is linear in `currentColor`, so any tint lies between the art in black and in white. Decoding an SVG for
+   * each colour instead would take a frame or more.
+   * @param {number} frame @param {number} tint @param {number} width @param {number} height
+   */
+  #rasterise(frame, tint, width, height) {
+    /** @param {HTMLImageElement} image */
+    const read = (image) => {
+      const context = surface(width, height, true);
+      context.drawImage(image, -frame * width, 0, this.frames * width, height);
+      return context.getImageData(0, 0, width, height);
+    };
+    const image = read(this.#light);
+    if (tint !== WHITE) {
+      const [light, dark] = [image.data, this.#dark && read(this.#dark).data];
+      for (let channel = 0; channel < 3; channel++) {
+        const share = ((tint >> (16 - 8 * channel)) & 0xff) / 255;
+        for (let at = channel; at < light.length; at += 4) {
+          light[at] = light[at] * share + (dark ? dark[at] * (1 - share) : 0);
+        }
+      }
+    }
+    const context = surface(width, height);
+    context.putImageData(image, 0, 0);
+    return context.canvas;
+  }
+}

@@ -1,0 +1,8 @@
+// From a feed's bytes to pixels and sound. It knows nothing of pages or sockets.
+
+export { loadAssets } from "./assets.js";
+export { Decoder, segmentOf, segmentTicks, WIRE_VERSION } from "./decoder.js";
+export { fieldOf } from "./moment.js";
+export { Painter } from "./painter.js";
+export { Speaker } from "./speaker.js";
+export { Timeline } from "./timeline.js";

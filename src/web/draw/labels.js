@@ -1,0 +1,56 @@
+// Names over the figures, and the mark on the viewer's own.
+
+import { colored } from "./brush.js";
+import { mixColors, parseColor, WHITE } from "./color.js";
+import { meshOf } from "./mesh.js";
+import { artOf } from "./shapes.js";
+import { clamp } from "./vector.js";
+
+/** @import { Easel, Item } from "./painter.js" */
+
+/** In HUD units, and the least in CSS pixels. */
+const [NAME_SIZE, SMALLEST_NAME] = [11.5, 9];
+/** With more seats than this, names are smaller. */
+const CROWD = 16;
+const PLAIN = { color: WHITE, alpha: 1, glow: false };
+
+/** How far a figure reaches above its centre, in units. @param {Easel} easel @param {Item} item */
+function reach(easel, item) {
+  const { kind, thickness, height, radius, size } = item.node;
+  if (kind === "mesh") {
+    const { shape, scale } = meshOf(easel, item);
+    return shape.radius * scale * 0.7;
+  }
+  if (kind === "sprite" || kind === "path") return Math.max(artOf(easel, item)?.height ?? 0, thickness) / 2;
+  return kind === "rect" ? height / 2 : radius + size / 2;
+}
+
+/** @param {Easel} easel @param {Item} item @param {number | null} you */
+export function label(easel, item, you) {
+  const [{ instant, lens, brush }, { seat }] = [easel, item.node];
+  const { seats } = instant.frame;
+  const [holder, spot] = [seats[seat - 1], item.projection.spot(item.posed.head())];
+  if (!holder || !spot || !brush.sees(spot, 0)) return;
+  const { left, top, width } = lens.viewport;
+  const size = Math.max(NAME_SIZE * lens.unit * (seats.length > CROWD ? 0.7 : 1), SMALLEST_NAME * easel.pixelRatio);
+  const gap = reach(easel, item) * spot.scale + size * 0.7;
+  // Above the figure, unless that is out of the picture, or where a chased pilot aims.
+  const chased = item.projection.eye && lens.follow === seat;
+  const side = chased || spot.y - gap - size * 0.5 < top ? 1 : -1;
+  const half = brush.textWidth(holder.name, size) / 2 + size * 0.2;
+  const [x, y] = [clamp(spot.x, left + half, left + width - half), spot.y + side * gap];
+  const color = parseColor(holder.color);
+  brush.text(colored(PLAIN, mixColors(color, WHITE, seat === you ? 1 : 0.35)), holder.name, { x, y }, size, "center");
+
+  if (seat === you && !chased) {
+    const tip = y + side * size * (0.8 + (easel.calm ? 0 : 0.15 * Math.sin(instant.seconds * 5)));
+    const base = tip + side * size * 0.9;
+    const arrow = [
+      { x: spot.x, y: tip },
+      { x: spot.x - size * 0.6, y: base },
+      { x: spot.x + size * 0.6, y: base },
+    ];
+    brush.strokes(PLAIN, [arrow], size * 0.28, true);
+    brush.polygons(colored(PLAIN, color), [arrow]);
+  }
+}
