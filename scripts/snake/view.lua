@@ -78,6 +78,8 @@ local function draw_snake(scene, seat, snake, match)
     thickness = 2 * radius,
     outline = "#060a14",
     shine = 0.45,
+    taper = true,
+    stripes = "#060a14",
     color = not snake.alive and flash_color(snake, match) or nil,
     blink = snake.alive and Lives.is_invincible(snake, match),
     art = "head",
