@@ -13,10 +13,12 @@ const CONNECTIONS = {
 };
 
 /** @param {Playhead} head */
-function reasonFor({ room, match, live }) {
+function reasonFor({ room, match, tick, live }) {
   const lost = room && CONNECTIONS[room.connection];
   if (lost) return lost;
   if (match?.trouble) return explain(match.trouble);
+  const viewError = match?.timeline.at(tick)?.frame.viewError;
+  if (viewError) return `The game's view failed, so the picture stands still: ${viewError.message}`;
   const status = room?.status;
   if (!status || !live) return "";
   if (!status.match) return `This room airs ${status.delay} seconds late. Its first match starts soon.`;
