@@ -59,6 +59,8 @@ test("a replay", async (t) => {
     const { width } = await locate(page, RUNNERS[2]);
     await page.locator('.seat[data-seat="2"]').click();
     await until("the runner to come close", async () => (await locate(page, RUNNERS[2])).width > width * 1.5);
+    await press("Space");
+    await page.getByRole("button", { name: "Pause" }).click();
     await page.getByLabel("Camera").selectOption("field");
     await until("the whole field", async () => (await locate(page, RUNNERS[2])).width === width);
   });

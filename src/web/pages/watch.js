@@ -19,7 +19,7 @@ import { Banner } from "../watch/banner.js";
 import { CameraPicker, parseCamera } from "../watch/camera-picker.js";
 import { showHelp } from "../watch/help.js";
 import { Remote } from "../watch/remote.js";
-import { listenFor, shortcutsFor } from "../watch/shortcuts.js";
+import { listenFor, releaseFocusAfterPointer, shortcutsFor } from "../watch/shortcuts.js";
 import { askToTakeOver } from "../watch/take-over.js";
 import { Transport } from "../watch/transport.js";
 
@@ -39,7 +39,7 @@ const transport = new Transport(remote);
 const cameras = new CameraPicker(stage);
 const scoreboard = new Scoreboard({ onpick: (seat) => remote.follow(seat) });
 const matchClock = new MatchClock();
-const events = new EventLines({ seconds: Number.POSITIVE_INFINITY, count: 24 });
+const events = new EventLines({ seconds: Number.POSITIVE_INFINITY, count: 30 });
 const notices = new EventLines({ seconds: 4, count: 24, only: isNotice });
 const results = new Results();
 const banner = new Banner(head);
@@ -47,6 +47,7 @@ const banner = new Banner(head);
 const help = () => showHelp(shown?.assets.info, shortcuts);
 const shortcuts = shortcutsFor(remote, cameras, help);
 listenFor(shortcuts, () => !!joining?.seat);
+releaseFocusAfterPointer();
 
 const title = h("h1");
 const mode = h("span.tag", { hidden: true });
@@ -66,7 +67,7 @@ const side = h(
   "aside.side",
   h("section.card.standing", h("div.row", matchClock.element, cameras.element), h("div.scroll", scoreboard.element)),
   joining?.controls,
-  h("section.happenings", events.element),
+  h("section.happenings", h("h3", "Events"), events.element),
   h("section.card.how-to", h("h3", "How to play"), about),
 );
 const arena = h("main.arena", screen, side, joining?.pad.element);

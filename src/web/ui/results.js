@@ -56,12 +56,13 @@ export class Results {
         h("span.points", score(line.score)),
       );
     });
-    const headline = ending?.error ? "A script failed" : ending ? verdict(results, info.teams) : "Cut off";
+    const headline = ending?.error ? "A script failed" : match.cutOff ? "Cut off" : verdict(results, info.teams);
+    const final = !ending?.error && !match.cutOff;
     return h(
       "div.sheet",
-      h("span.tag.accent", `${info.title} · ${ending && !ending.error ? "Final" : clock(tick / tickRate)}`),
+      h("span.tag.accent", `${info.title} · ${final ? "Final" : clock(tick / tickRate)}`),
       h("h2", headline),
-      !ending && h("p.dim", "The recording stops here, before the match's end, so it has no results."),
+      match.cutOff && h("p.dim", "The recording stops here, before the match's end. These were the scores."),
       ending?.error && scriptError(ending.error),
       rows.length > 0 && h("ol", rows),
       this.#actions && h("div.row.actions", this.footer, downloadLink(match.id)),

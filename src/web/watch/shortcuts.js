@@ -47,6 +47,21 @@ export function listenFor(shortcuts, playing) {
   });
 }
 
+/** A control that was used by pointer gives the keys back, so that Space pauses and arrows steer straight after. */
+export function releaseFocusAfterPointer() {
+  let byPointer = false;
+  addEventListener("pointerdown", () => (byPointer = true), { capture: true });
+  addEventListener("keydown", () => (byPointer = false), { capture: true });
+  for (const [type, controls] of Object.entries({ click: "button", change: "select, input" })) {
+    addEventListener(type, () => {
+      const focused = document.activeElement;
+      if (byPointer && focused instanceof HTMLElement && focused.matches(controls) && !focused.closest("dialog")) {
+        focused.blur();
+      }
+    });
+  }
+}
+
 /** Space presses a focused button, and arrows move the volume. @param {KeyboardEvent} event */
 function belongsToFocus({ key, target }) {
   if (!(target instanceof Element)) return false;
