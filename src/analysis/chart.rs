@@ -158,7 +158,7 @@ mod tests {
         for points in cases {
             let chart = chart("<script>&\u{1b}[2J\n", points);
             let svg = chart.svg();
-            resvg::usvg::Tree::from_str(&svg, &Default::default()).unwrap();
+            resvg::usvg::roxmltree::Document::parse(&svg).unwrap();
             assert!(!svg.contains("<script") && !chart.text(60, false).contains('\u{1b}'), "{points:?}");
         }
     }

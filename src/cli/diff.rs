@@ -33,6 +33,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.format.json {
         return output::json(&diff);
     }
+    let games = [&a, &b].map(|replay| output::one_line(&replay.header().game));
+    // A copy of a game under another name is worth comparing, and has the same parameters.
+    if games[0] != games[1] && diff.params.iter().any(|param| param.a.is_null() || param.b.is_null()) {
+        return output::say(format!("They are matches of different games: {} and {}.", games[0], games[1]));
+    }
     output::say(parting(&diff, [&args.a, &args.b], a.header().tick_rate))?;
 
     let mut table = output::table(["what differed", &args.a, &args.b]);

@@ -96,7 +96,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// A cut-off replay has no results of its own, so it is played for them.
-fn standings(replay: &Replay) -> anyhow::Result<(Vec<ResultLine>, Vec<f64>)> {
+pub fn standings(replay: &Replay) -> anyhow::Result<(Vec<ResultLine>, Vec<f64>)> {
     if let Some(footer) = replay.footer() {
         return Ok((footer.results.clone(), footer.team_scores.clone()));
     }

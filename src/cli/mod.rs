@@ -8,6 +8,7 @@ mod export;
 mod games;
 mod highlights;
 mod info;
+mod interrupt;
 mod list;
 mod new;
 pub mod options;

@@ -1,9 +1,90 @@
 //! `grandstand play`.
 
-/// Watch a replay in the terminal or the browser
-#[derive(clap::Args)]
-pub struct Args {}
+use super::interrupt::Interrupt;
+use super::output;
+use super::source::{self, Source};
+use crate::analysis::roster::Roster;
+use crate::model::Time;
+use crate::server::{self, Showing};
+use crate::tui::{self, Graphics, Viewing};
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("`play` is not built yet")
+/// Watch a replay in the terminal or the browser, or take over a seat in it
+///
+/// In the terminal, `?` lists the keys. A file that is still being written is followed as it grows.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  grandstand play latest --player Aiko
+  grandstand play match.gsr --at 1:20 --follow 2 --speed 0.5
+  grandstand play match.gsr --web
+  grandstand play match.gsr --web --take 2 --at 1:20")]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Start here
+    #[arg(long, value_name = "TIME")]
+    at: Option<Time>,
+    /// Follow a seat, by its number or its holder's name
+    #[arg(long, value_name = "SEAT")]
+    follow: Option<String>,
+    /// From 0.05 to 64; below 1 is slow motion
+    #[arg(long, default_value = "1", value_parser = source::speed, conflicts_with = "web")]
+    speed: f64,
+    /// Start paused
+    #[arg(long, conflicts_with = "web")]
+    paused: bool,
+    /// How the terminal shows the field
+    #[arg(long, value_enum, default_value = "auto", conflicts_with = "web")]
+    graphics: Graphics,
+    /// Watch in the browser, from a server that runs until Ctrl-C
+    #[arg(long)]
+    web: bool,
+    /// Play on from --at in this seat, with NPCs in the others; the new match is saved in --replays
+    #[arg(long, value_name = "SEAT", requires = "web")]
+    take: Option<String>,
+    /// The server's address [default: a free port on this machine]
+    #[arg(long, value_name = "ADDR", requires = "web")]
+    listen: Option<String>,
+    /// Print the link, and do not open a browser
+    #[arg(long, requires = "web")]
+    no_open: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let Source { file, library } = &args.source;
+    let replay = args.source.open()?;
+    let at = args.at.map(|time| source::tick(&replay, time)).transpose()?;
+    let seat = |text: &Option<String>| text.as_ref().map(|text| Roster::of(&replay).seat(text, at)).transpose();
+    let (follow, take, mine) = (seat(&args.follow)?, seat(&args.take)?, args.source.seat(&replay, at)?);
+
+    if args.web {
+        let showing = Showing {
+            replay,
+            at,
+            follow: follow.or(mine),
+            take,
+            listen: args.listen,
+            replays: library.replays.clone(),
+        };
+        return server::show(showing, |link: &str| {
+            let _ = output::say(format!("Watch at {link}\nCtrl-C ends it."));
+            if !args.no_open && open::that_detached(link).is_err() {
+                output::note("note: no browser could be started, so open the link yourself");
+            }
+        });
+    }
+
+    let tick_rate = replay.header().tick_rate;
+    let viewing = Viewing {
+        replay,
+        path: library.locate(file)?,
+        at: at.unwrap_or_default(),
+        speed: args.speed,
+        paused: args.paused,
+        follow,
+        player: library.player.clone(),
+        graphics: args.graphics,
+    };
+    let interrupt = Interrupt::catch()?;
+    let stop = tui::play(viewing, || interrupt.happened())?;
+    output::say(format!("Stopped at {} ({stop}t).", stop.clock(tick_rate)))
 }

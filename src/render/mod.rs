@@ -1,5 +1,8 @@
 //! Scenes as pixels and as files.
 
+pub mod export;
 mod paint;
+pub mod projector;
+pub mod theme;
 
 pub use paint::{Align, Caption, Painter, Picture};

@@ -1,0 +1,203 @@
+//! A replay as a picture or a film: frames are drawn in order, painted on all cores, and written as they come.
+
+mod board;
+pub mod events;
+mod gif;
+mod mixer;
+mod mp4;
+mod size;
+
+use std::fs::File;
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::Context;
+use rayon::prelude::*;
+use tiny_skia::Pixmap;
+
+use self::board::{Layout, Slide};
+use self::mixer::Mixer;
+pub use self::size::Size;
+use super::Painter;
+use super::projector::{Moment, Outline, Projector, Viewpoint};
+use crate::model::{Problem, Seat, Tick};
+use crate::replay::Replay;
+use crate::script::ScriptError;
+
+/// How many bytes of painted frames make a batch. At most three batches exist at once.
+const BATCH_BYTES: usize = 12 << 20;
+/// How many seconds an event's line stays on the picture.
+const LINE_SECONDS: u32 = 8;
+
+/// How the match is shown.
+pub struct Style {
+    pub size: Size,
+    /// None: as the browser would.
+    pub viewpoint: Option<Viewpoint>,
+    /// The seat that the scoreboard picks out.
+    pub you: Option<Seat>,
+    pub scoreboard: bool,
+}
+
+/// A stretch of the match.
+pub struct Clip {
+    pub from: Tick,
+    pub to: Tick,
+    pub caption: Option<String>,
+}
+
+/// Clips in the order of the match, and how fast they go by.
+pub struct Film {
+    pub clips: Vec<Clip>,
+    pub speed: f64,
+    pub fps: u32,
+}
+
+/// Told of each frame, and now and then during a long seek, how many frames are done. It may stop the export.
+pub type Progress<'a> = &'a dyn Fn(u64) -> ControlFlow<()>;
+
+pub struct Exporter {
+    projector: Projector,
+    outline: Outline,
+    painter: Painter,
+    layout: Layout,
+    viewpoint: Viewpoint,
+    you: Option<Seat>,
+    tick_rate: u32,
+    view_error: Option<ScriptError>,
+}
+
+impl Film {
+    fn ticks_a_frame(&self, tick_rate: u32) -> f64 {
+        self.speed * f64::from(tick_rate) / f64::from(self.fps)
+    }
+
+    fn frames_of(&self, clip: &Clip, tick_rate: u32) -> u64 {
+        (f64::from(clip.to.0 - clip.from.0) / self.ticks_a_frame(tick_rate)).round().max(1.0) as u64
+    }
+
+    pub fn frames(&self, tick_rate: u32) -> u64 {
+        self.clips.iter().map(|clip| self.frames_of(clip, tick_rate)).sum()
+    }
+}
+
+impl Exporter {
+    pub fn new(replay: &Replay, style: &Style) -> anyhow::Result<Exporter> {
+        let mut projector = Projector::start(replay, 2)?;
+        let first = projector.moment(0.0, || false)?.context("the replay has no first tick")?;
+        let frame = &first.still.frame;
+        Ok(Exporter {
+            outline: Outline::start(replay, frame)?,
+            projector,
+            painter: Painter::new(),
+            layout: Layout::new(style.size, frame.field().aspect(), style.scoreboard),
+            viewpoint: style.viewpoint.unwrap_or(Viewpoint::usual(frame, style.you)),
+            you: style.you,
+            tick_rate: replay.header().tick_rate,
+            view_error: None,
+        })
+    }
+
+    /// Width and height, in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.layout.width, self.layout.height)
+    }
+
+    /// The first error of `view.lua` in what was exported.
+    pub fn view_error(&self) -> Option<&ScriptError> {
+        self.view_error.as_ref()
+    }
+
+    pub fn png(&mut self, at: Tick, mut file: &File, progress: Progress) -> anyhow::Result<()> {
+        let slide = self.slide(f64::from(at.0), None, &|| progress(0).is_break())?;
+        Ok(file.write_all(&self.layout.paint(&self.painter, &slide).encode_png()?)?)
+    }
+
+    pub fn gif(&mut self, film: &Film, file: &File, progress: Progress) -> anyhow::Result<()> {
+        let mut writer = gif::Writer::new(file, self.size(), film.fps)?;
+        self.roll(film, None, progress, |frames| writer.write(frames))?;
+        writer.finish()
+    }
+
+    /// ffmpeg's working files go beside `path`.
+    pub fn mp4(&mut self, film: &Film, path: &Path, progress: Progress) -> anyhow::Result<()> {
+        let mut writer = mp4::Writer::start(path, self.size(), film.fps)?;
+        let mut mixer = Mixer::new(writer.sound_file()?);
+        self.roll(film, Some(&mut mixer), progress, |frames| writer.write(&frames))?;
+        mixer.finish(film.frames(self.tick_rate) as f64 / f64::from(film.fps))?;
+        writer.finish()
+    }
+
+    /// Paints the film in batches, while another thread writes the batch before.
+    fn roll(
+        &mut self,
+        film: &Film,
+        mut mixer: Option<&mut Mixer>,
+        progress: Progress,
+        write: impl FnMut(Vec<Pixmap>) -> anyhow::Result<()> + Send,
+    ) -> anyhow::Result<()> {
+        let frame_bytes = (self.layout.width * self.layout.height * 4) as usize;
+        let cores = rayon::current_num_threads();
+        let batch_size = (BATCH_BYTES / frame_bytes / cores).clamp(1, 8) * cores;
+        let (step, total) = (film.ticks_a_frame(self.tick_rate), film.frames(self.tick_rate));
+        std::thread::scope(|scope| {
+            let (batches, painted) = std::sync::mpsc::sync_channel(0);
+            let writer = scope.spawn(move || painted.into_iter().try_for_each(write));
+            let (mut slides, mut done) = (Vec::new(), 0);
+            'film: for clip in &film.clips {
+                let (start, mut heard) = (done as f64 / f64::from(film.fps), clip.from);
+                for index in 0..film.frames_of(clip, self.tick_rate) {
+                    let stop = || progress(done).is_break();
+                    let at = f64::from(clip.from.0) + index as f64 * step;
+                    while let Some(mixer) = mixer.as_mut().filter(|_| f64::from(heard.0) <= at.ceil()) {
+                        let seconds = Tick(heard.0 - clip.from.0).seconds(self.tick_rate) / film.speed;
+                        mixer.add(&self.moment(f64::from(heard.0), &stop)?.still, self.followed(), start + seconds)?;
+                        heard = heard.next();
+                    }
+                    slides.push(self.slide(at, clip.caption.as_deref(), &stop)?);
+                    done += 1;
+                    if slides.len() == batch_size || done == total {
+                        let (layout, painter) = (&self.layout, &self.painter);
+                        let frames = slides.par_drain(..).map(|slide| layout.paint(painter, &slide)).collect();
+                        if batches.send(frames).is_err() {
+                            break 'film;
+                        }
+                    }
+                }
+            }
+            drop(batches);
+            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn followed(&self) -> Option<Seat> {
+        if let Viewpoint::Follow(seat) = self.viewpoint { Some(seat) } else { self.you }
+    }
+
+    fn moment(&mut self, at: f64, stop: &dyn Fn() -> bool) -> anyhow::Result<Moment> {
+        Ok(self.projector.moment(at, stop)?.filter(|_| !stop()).ok_or_else(stopped)?)
+    }
+
+    fn slide(&mut self, at: f64, caption: Option<&str>, stop: &dyn Fn() -> bool) -> anyhow::Result<Slide> {
+        let moment = self.moment(at, stop)?;
+        let tick = moment.still.frame.tick;
+        if !self.outline.cover(tick, stop)? {
+            return Err(stopped().into());
+        }
+        self.view_error = self.view_error.take().or_else(|| moment.still.frame.view_error.clone());
+        let fresh = self.outline.notes_until(tick).iter().rev();
+        let fresh = fresh.take_while(|note| tick.0 - note.tick.0 < LINE_SECONDS * self.tick_rate);
+        Ok(Slide {
+            moment,
+            camera: self.outline.camera(self.viewpoint, tick),
+            you: self.followed(),
+            notes: fresh.take(5).cloned().collect(),
+            caption: caption.map(String::from),
+        })
+    }
+}
+
+fn stopped() -> Problem {
+    Problem::new("the export was interrupted, and nothing was written")
+}
