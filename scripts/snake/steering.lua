@@ -48,8 +48,8 @@ function Steering.toward(snake, place, params)
   return beats > 0 and (right < 0 and -1 or 1) or 0, beats
 end
 
----How far a snake has to go to a piece of food, turn included. It is endless for food in a corner or inside the
----snake's turning circle, which it would orbit for ever.
+---What it costs a snake to go to a piece of food: the distance, and much more for turning back, which is how snakes tie
+---themselves in knots. It is endless for food against a wall, or inside the turning circle, where it would be orbited.
 ---@param snake Snake
 ---@param piece Piece
 ---@param distance number In a straight line.
@@ -62,7 +62,7 @@ function Steering.journey(state, snake, piece, distance, params)
   if from_wall < params.radius or from_pivot < circle - params.radius / 2 then
     return math.huge
   end
-  return distance + 2 * circle * (1 - ahead / (distance + 1))
+  return distance + 6 * circle * (1 - ahead / (distance + 1))
 end
 
 ---@class Outlook How carefully an NPC drives, and what it has seen.

@@ -46,7 +46,7 @@ local function draw_field(scene, state)
 end
 
 local function draw_food(scene, state)
-  local sprite = { art = "food", layer = FOOD_LAYER }
+  local sprite = { art = "food", layer = FOOD_LAYER, pulse = 0.2 }
   for _, piece in ipairs(state.food) do
     sprite.x, sprite.y, sprite.scale, sprite.color = piece.x, piece.y, piece.radius / 4, piece.color
     scene.sprite(sprite)
@@ -77,14 +77,14 @@ local function draw_snake(scene, seat, snake, match)
     ring = body.ring,
     thickness = 2 * radius,
     outline = "#060a14",
-    shine = 0.45,
+    shine = 0.22,
     taper = true,
-    stripes = "#060a14",
+    stripes = "#f4f7ff",
     color = not snake.alive and flash_color(snake, match) or nil,
     blink = snake.alive and Lives.is_invincible(snake, match),
     art = "head",
     frame = snake.alive and 1 or 2,
-    scale = radius / 6,
+    scale = radius / 5,
   })
 end
 

@@ -1,7 +1,7 @@
 -- The shapes of a ship, a shot and the cube.
 
 -- A paint without a colour takes the seat's.
-local SEAT, HULL, DARK, GLASS = {}, { color = "#dfe6f2" }, { color = "#39445c" }, { color = "#1a2c52" }
+local SEAT, HULL, DARK, GLASS = {}, { color = "#dfe6f2" }, { color = "#66738f" }, { color = "#1a2c52" }
 local BEAM, FLAME, HOT = { glow = true }, { color = "#58c8ff", glow = true }, { color = "#ffffff", glow = true }
 
 ---Makes a mesh from its right half. A face is a paint, followed by its corners.
@@ -25,7 +25,7 @@ end
 local function ship()
   local nose, brow, spine, flank, keel = { 0, -2, 62 }, { 0, 6, 32 }, { 0, 12, 6 }, { 12, 0, 6 }, { 0, -9, 6 }
   local tail_top, tail_side, tail_bottom = { 0, 5, -30 }, { 6, 0, -30 }, { 0, -5, -30 }
-  local sill = { 6, 3, 20 }
+  local sill, flame_tip = { 6, 3, 20 }, { 0, 0, -68 }
   local root_top, root_bottom, root_back = { 9, 6, 8 }, { 9, -7, 8 }, { 6, -1, -28 }
   local tip_top, tip_bottom, tip_back = { 44, -8, -14 }, { 43, -14, -14 }, { 47, -13, -38 }
   local blade_front, blade_top, blade_bottom = { 43, -11, 14 }, { 58, 12, -40 }, { 52, -26, -38 }
@@ -42,18 +42,36 @@ local function ship()
     { HULL, blade_front, blade_top, tip_back },
     { SEAT, blade_front, blade_bottom, tip_back },
     { SEAT, { 4, 8, 2 }, { 22, 28, -38 }, { 8, 2, -28 } },
-    { FLAME, tail_top, tail_side, { 0, 0, -64 } },
-    { HOT, tail_bottom, tail_side, { 0, 0, -64 } },
+    { FLAME, tail_top, tail_side, flame_tip },
+    { FLAME, tail_bottom, tail_side, flame_tip },
+    { HOT, { 0, 2.5, -48 }, { 3, 0, -48 }, { 0, -2.5, -48 }, flame_tip },
   })
 end
 
+-- Three hoops round a ship, for while its shield is up.
+local function shielded(mesh)
+  local radius, sides = 64, 20
+  mesh.lines = {}
+  for hoop = 0, 2 do
+    local line, turn = {}, hoop * math.pi / 3
+    for side = 0, sides do
+      local across, up = radius * math.sin(2 * math.pi * side / sides), radius * math.cos(2 * math.pi * side / sides)
+      table.insert(mesh.vertices, { across * math.cos(turn), up, across * math.sin(turn) })
+      table.insert(line, #mesh.vertices)
+    end
+    table.insert(mesh.lines, line)
+  end
+  return mesh
+end
+
+-- A bolt from each wing: one from the middle would be hidden from the pilot by their own ship.
 local function shot()
-  local tip, tail, top, side, bottom = { 0, 0, 30 }, { 0, 0, -60 }, { 0, 4, 16 }, { 4, 0, 16 }, { 0, -4, 16 }
+  local tip, tail = { 30, 0, 40 }, { 30, 0, -90 }
+  local top, bottom, outer, inner = { 30, 5, 20 }, { 30, -5, 20 }, { 35, 0, 20 }, { 25, 0, 20 }
   return mirrored({
-    { HOT, tip, top, side },
-    { HOT, tip, bottom, side },
-    { BEAM, tail, top, side },
-    { BEAM, tail, bottom, side },
+    { BEAM, tip, top, tail, bottom },
+    { BEAM, tip, outer, tail, inner },
+    { HOT, top, outer, bottom, inner },
   })
 end
 
@@ -75,4 +93,4 @@ local function cube(cells)
   return mesh
 end
 
-return { ship = ship(), shot = shot(), grid = cube(8), edges = cube(1) }
+return { ship = ship(), shielded_ship = shielded(ship()), shot = shot(), grid = cube(8), edges = cube(1) }

@@ -5,6 +5,7 @@ local Figures = require("lib.figures")
 local Hud = require("lib.hud")
 local Lives = require("lib.lives")
 local Radar = require("lib.radar")
+local Vec3 = require("lib.vec3")
 
 local View = {
   meshes = require("meshes"),
@@ -22,8 +23,18 @@ local View = {
   },
 }
 
-local SKY_LAYER, GRID_LAYER = -2, -1
+local STAR_LAYER, SKY_LAYER, GRID_LAYER = -3, -2, -1
+local CENTRE = { x = 0, y = 0, z = 0 }
 local MESH_RADIUS = 44 -- the `ship_radius` that the ship's mesh is drawn for
+
+-- Landmarks far outside the cube, by which a pilot can tell one way from another. Widths are in radians.
+local SKY = {
+  { art = "nebula", yaw = 1.0, pitch = -0.2, width = 1.7, color = "#7a4dff" },
+  { art = "nebula", yaw = 2.7, pitch = -0.45, width = 1.6, color = "#16b8c9" },
+  { art = "nebula", yaw = -2.1, pitch = 0.1, width = 1.7, color = "#e0459b" },
+  { art = "nebula", yaw = -0.6, pitch = -0.45, width = 1.5, color = "#2f6bff" },
+  { art = "planet", yaw = 0.1, pitch = -0.12, width = 0.62 },
+}
 
 local function draw_space(scene, params)
   local size = params.size
@@ -34,35 +45,42 @@ local function draw_space(scene, params)
     x = -size / 2,
     y = -size / 2,
     z = -size / 2,
-    background = "#040611",
+    background = "#070a1e",
     follow = true,
-    distance = 7 * params.ship_radius,
+    distance = 8 * params.ship_radius,
     rise = 0,
   })
-  scene.stars({ layer = SKY_LAYER, count = 700, radius = 0.7, color = "#b9c8ff" })
-  scene.stars({ layer = SKY_LAYER, count = 90, radius = 1.3, color = "#fff2d9" })
-  scene.stars({ count = 70, radius = 2, spread = 1400, color = "#9fd8ff", opacity = 0.6 })
-  scene.sprite({
-    layer = SKY_LAYER,
-    art = "planet",
-    x = 5 * size,
-    y = -size,
-    z = 6 * size,
-    width = 5 * size,
-    height = 2.5 * size,
-  })
-  scene.mesh({ layer = GRID_LAYER, mesh = "grid", scale = size, color = "#2f6bd8", opacity = 0.35, thickness = 0.7 })
+  for _, sight in ipairs(SKY) do
+    local place = Vec3.along(CENTRE, Vec3.direction(sight.yaw, sight.pitch), 40 * size)
+    local width, color = sight.width * 40 * size, sight.color
+    scene.sprite({
+      layer = SKY_LAYER,
+      art = sight.art,
+      x = place.x,
+      y = place.y,
+      z = place.z,
+      width = width,
+      height = width * 0.6,
+      color = color,
+    })
+  end
+  scene.stars({ layer = STAR_LAYER, count = 900, radius = 0.9, color = "#c4d2ff" })
+  scene.stars({ layer = STAR_LAYER, count = 140, radius = 1.5, color = "#fff2d9" })
+  scene.stars({ count = 120, radius = 1.3, spread = 1400, color = "#9fd8ff", opacity = 0.7 })
+  scene.mesh({ layer = GRID_LAYER, mesh = "grid", scale = size, color = "#2f6bd8", opacity = 0.5, thickness = 0.7 })
   scene.mesh({ layer = GRID_LAYER, mesh = "edges", scale = size, color = "#6ee7ff", opacity = 0.6, thickness = 1.2 })
 end
 
+-- An invincible ship blinks if it is new, and shows its shield if it has just been hit.
 local function draw_ship(scene, seat, ship, match)
+  local invincible, damaged = Lives.is_invincible(ship, match), ship.shield < match.params.shield
   scene.mesh({
     key = seat,
     seat = seat,
     figure = true,
-    mesh = "ship",
+    mesh = invincible and damaged and "shielded_ship" or "ship",
     scale = match.params.ship_radius / MESH_RADIUS,
-    min_size = 14,
+    min_size = 22,
     x = ship.x,
     y = ship.y,
     z = ship.z,
@@ -70,7 +88,7 @@ local function draw_ship(scene, seat, ship, match)
     pitch = ship.pitch,
     bank = 0.6 * ship.turning,
     hidden = not ship.alive,
-    blink = Lives.is_invincible(ship, match),
+    blink = invincible and not damaged,
   })
 end
 
@@ -79,7 +97,7 @@ local function draw_shot(scene, shot)
     key = -shot.id,
     seat = shot.seat,
     mesh = "shot",
-    min_size = 6,
+    min_size = 12,
     x = shot.x,
     y = shot.y,
     z = shot.z,
@@ -119,6 +137,12 @@ function EFFECTS.kill(scene, event, match)
     fade_to = "#ff4d2e",
     glow = true,
   })
+  Effects.burst(scene, event, { art = "fire", count = 9, speed = { 1, 5 }, ticks = 22, radius = 95, glow = true })
+  Effects.burst(
+    scene,
+    event,
+    { art = "shard", seat = event.target, count = 12, speed = { 3, 8 }, ticks = 44, radius = 12 }
+  )
 end
 
 function View.draw(scene, state, match, events)

@@ -27,7 +27,7 @@ local function safest_turn(outlook, state, turn, beats, match)
 end
 
 return function(seat, match)
-  local outlook = { seat = seat, beats = 3, margin = 2, foresight = false }
+  local outlook = { seat = seat, beats = 4, margin = 2, foresight = false }
   local meal, chosen_at, length_then = nil, 0, 0
 
   return function(state)

@@ -54,7 +54,7 @@ return function(seat, match)
       return Pilot.hold(nil, match)
     end
 
-    local buttons = Pilot.pursue(pilot, ship, Pilot.lead(ship, rival, Ship.speed(rival_seat, match), params), params)
+    local buttons = Pilot.pursue(pilot, ship, Pilot.lead(ship, rival, Ship.speed(rival_seat, match), params), match)
     buttons.action = has_a_shot(state, seat, match)
     return Pilot.hold(buttons, match)
   end

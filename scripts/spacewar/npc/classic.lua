@@ -16,7 +16,7 @@ return function(seat, match)
       return Pilot.hold(nil, match)
     end
 
-    local buttons, miss = Pilot.pursue(pilot, ship, rival, params)
+    local buttons, miss = Pilot.pursue(pilot, ship, rival, match)
     buttons.action = miss < 2 * params.ship_radius and Vec3.distance(ship, rival) < 0.7 * params.shot_range
     return Pilot.hold(buttons, match)
   end
