@@ -1,7 +1,6 @@
 // Measures the pages in Chromium, and prints JSON: time and bytes to the first picture, and click to picture in a seek.
 //   cargo build --release && npm ci && GRANDSTAND=target/release/grandstand node benches/browser.mjs [GAME…]
 
-import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { grandstand, launch, serve } from "../tests/browser/harness.mjs";
@@ -68,12 +67,11 @@ async function seek(page, share) {
 
 /** Cold is the first seek, to the far end, in a replay new to the server. Warm is to a part that it has played. */
 async function seeks(browser, server, game, seconds, runs) {
-  const recorded = join(server.replays, `${game}-${seconds}.gsr`);
-  await grandstand("run", game, "--seed", "1", "--set", `duration=${seconds}`, "-o", recorded);
   const [cold, warm] = [[], []];
   for (let run = 0; run < runs; run++) {
     const id = `${game}-${seconds}-${run}`;
-    await copyFile(recorded, join(server.replays, `${id}.gsr`));
+    const file = join(server.replays, `${id}.gsr`);
+    await grandstand("run", game, "--seed", String(run), "--set", `duration=${seconds}`, "-o", file);
     const page = await browser.open(`${server.url}/replay/${id}`, {
       prepare: (page) => page.addInitScript(instrument),
     });

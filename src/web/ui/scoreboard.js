@@ -18,6 +18,8 @@ export class Scoreboard {
   #rows = [];
   /** @type {HTMLElement[]} */
   #teamPoints = [];
+  /** @type {number | null} */
+  #revealed = null;
   #holders = "";
   #scores = "";
   /** @type {Frame | null} */
@@ -27,6 +29,7 @@ export class Scoreboard {
   /** @param {{ onpick?: (seat: number) => void }} [options] With `onpick`, each row is a button. */
   constructor({ onpick } = {}) {
     this.#onpick = onpick;
+    this.#list.addEventListener("transitionend", () => this.#revealYou());
   }
 
   /** @param {import("../player/playhead.js").Moment} moment */
@@ -38,6 +41,13 @@ export class Scoreboard {
       setAttribute(element, "data-you", index + 1 === this.you);
       if (this.#onpick) setAttribute(element, "aria-pressed", index + 1 === this.followed);
     });
+    if (this.you !== this.#revealed) this.#revealYou();
+  }
+
+  /** In a list too long for its box, a player's own row stays in sight. */
+  #revealYou() {
+    this.#revealed = this.you;
+    if (this.you) this.#rows[this.you - 1]?.element.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Frame} frame @param {import("../types.js").GameInfo["teams"]} teams */
