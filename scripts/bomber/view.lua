@@ -56,7 +56,7 @@ local function draw_field(scene, state, match, grid)
     end
   end
   local size = grid.size
-  scene.field({ width = size * Grid.CELL, height = size * Grid.CELL, background = "#4f9e52" })
+  scene.field({ width = size * Grid.CELL, height = size * Grid.CELL, background = "#2c3350" })
   scene.tiles({ key = 1, cells = ground, columns = size, rows = size, legend = GROUND, layer = LAYER.ground })
   scene.tiles({ key = 2, cells = state.tiles, columns = size, rows = size, legend = THINGS, layer = LAYER.things })
   for seat = 1, match.params.seats do

@@ -71,7 +71,6 @@ local function draw_stage(scene, state, params)
     y = 22,
     size = 18,
     color = color,
-    blink = state.next_stage_at and 3,
     layer = LAYER.text,
   })
 end

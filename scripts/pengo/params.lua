@@ -11,7 +11,7 @@ return {
   respawn_delay = { default = 48, min = 1, max = 240, doc = "Ticks from a knock-out to the return" },
   invincibility = { default = 72, min = 0, max = 240, doc = "Ticks of safety after a respawn or a join" },
 
-  refill_below = { default = 30, min = 0, max = 200, doc = "New ice comes when fewer blocks than this are left" },
+  refill_below = { default = 45, min = 0, max = 200, doc = "New ice comes when fewer blocks than this are left" },
   refill_warning = { default = 48, min = 1, max = 240, doc = "Ticks of warning before it does" },
 
   kill_points = { default = 1000, min = 0, max = 10000, doc = "Points for a rival" },

@@ -1,4 +1,4 @@
--- What pengo looks and sounds like: penguins in bobble hats, on a frozen lake at night.
+-- What pengo looks and sounds like: penguins in bobble hats, on a frozen lake.
 
 local Effects = require("lib.effects")
 local Figures = require("lib.figures")
@@ -24,7 +24,8 @@ local View = {
 }
 
 local LAYER = { lake = 0, ice = 1, fallen = 2, sliders = 3, penguins = 4 }
-local BANK = 16 -- pixels of snow around the field
+local BANK = 24 -- pixels of snow around the field
+local SNOW = "#e8f3ff"
 local LAKE = { { "lake", 1 }, { "lake", 2 }, { "lake", 3 }, { "lake", 4 } } -- two shades, then each with marks
 local ICE = { [true] = "ice" }
 
@@ -38,7 +39,7 @@ local function draw_lake(scene, grid)
     end
   end
   local side = grid.size * Grid.CELL
-  scene.field({ x = -BANK, y = -BANK, width = side + 2 * BANK, height = side + 2 * BANK, background = "#e8f3ff" })
+  scene.field({ x = -BANK, y = -BANK, width = side + 2 * BANK, height = side + 2 * BANK, background = SNOW })
   scene.tiles({ key = 1, cells = lake, columns = grid.size, rows = grid.size, legend = LAKE, layer = LAYER.lake })
 
   -- Each side of the bank is a row of drifts, turned to face the lake.
@@ -51,6 +52,12 @@ local function draw_lake(scene, grid)
       local x, y = middle + along * cos + reach * sin, middle + along * sin - reach * cos
       scene.sprite({ art = "bank", frame = drift % 4 == 1 and 1 or 2, x = x, y = y, angle = angle })
     end
+  end
+  for corner = 0, 3 do
+    local x, y = corner % 2 == 0 and -20 or side + 20, corner < 2 and -20 or side + 20
+    scene.rect({ x = x, y = y, width = 32, height = 32, corner = 4, color = SNOW })
+    x, y = corner % 2 == 0 and -11 or side + 11, corner < 2 and -6 or side + 6
+    scene.sprite({ art = "pine", x = x, y = y })
   end
 end
 

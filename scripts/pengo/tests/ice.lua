@@ -46,9 +46,9 @@ test("the maze's walk starts at junction (4,4), and goes deep before it goes wid
   expect({ ice[cell(8, 9)], ice[cell(7, 8)], ice[cell(9, 8)] }).equals({ true, true, true })
 end)
 
-test("under 30 blocks, a fresh maze is announced, and appears 48 ticks later", function(t)
+test("under 45 blocks, a fresh maze is announced, and appears 48 ticks later", function(t)
   local blocks = {}
-  for index = 0, 29 do
+  for index = 0, 44 do
     table.insert(blocks, { index % 15, 2 * math.floor(index / 15) })
   end
   arrange(t, blocks)
@@ -66,9 +66,9 @@ test("under 30 blocks, a fresh maze is announced, and appears 48 ticks later", f
     stand(t, seat, 0, 14)
   end
   t.step(47)
-  expect(#Helpers.blocks(t)).equals(29)
+  expect(#Helpers.blocks(t)).equals(44)
   t.step()
-  expect(#Helpers.blocks(t)).equals(29 + #coming)
+  expect(#Helpers.blocks(t)).equals(44 + #coming)
   expect(t.state.ice[cell(7, 7)] and not t.state.ice[cell(8, 8)], "the maze's pattern").is_true()
 end)
 
