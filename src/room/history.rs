@@ -58,12 +58,21 @@ impl<T> Timeline<T> {
     }
 }
 
+/// A match's newest position.
+struct Held {
+    position: Position,
+    since: Instant,
+    seed: u64,
+}
+
 pub(super) struct History {
     delay: Duration,
     positions: Timeline<Position>,
     statuses: Timeline<Arc<Status>>,
-    /// The newest position of each match still held, and since when. Oldest first.
-    matches: VecDeque<(Instant, Position)>,
+    /// Oldest first.
+    matches: VecDeque<Held>,
+    /// Matches that are no longer held, but share their seed with one that is.
+    kin: Vec<(Arc<str>, u64)>,
     /// Counts the changes that reach the public with no delay.
     answers: u64,
 }
@@ -71,21 +80,21 @@ pub(super) struct History {
 impl History {
     pub fn new(delay: Duration) -> History {
         let (positions, statuses) = (Timeline(VecDeque::new()), Timeline(VecDeque::new()));
-        History { delay, positions, statuses, matches: VecDeque::new(), answers: 0 }
+        History { delay, positions, statuses, matches: VecDeque::new(), kin: Vec::new(), answers: 0 }
     }
 
     fn lag(&self, clock: Clock) -> Duration {
         if clock == Clock::Public { self.delay } else { Duration::ZERO }
     }
 
-    pub fn advance(&mut self, now: Instant, position: Position) {
-        match self.matches.back_mut() {
-            Some(last) if last.1.id == position.id => *last = (now, position.clone()),
-            _ => self.matches.push_back((now, position.clone())),
-        }
-        self.positions.push(now, position, self.delay + OVERLAY_LAG);
-        while self.matches.len() > 2 && self.matches[0].0 + self.delay + OVERLAY_LAG <= now {
-            self.matches.pop_front();
+    pub fn advance(&mut self, now: Instant, position: Position, seed: u64) {
+        self.matches.pop_back_if(|last| last.position.id == position.id);
+        self.matches.push_back(Held { position: position.clone(), since: now, seed });
+        let keep = self.delay + OVERLAY_LAG;
+        self.positions.push(now, position, keep);
+        while self.matches.len() > 2 && self.matches[0].since + keep <= now {
+            self.kin.extend(self.matches.pop_front().map(|old| (old.position.id, old.seed)));
+            self.kin.retain(|(_, seed)| self.matches.iter().any(|held| held.seed == *seed));
         }
     }
 
@@ -133,17 +142,20 @@ impl History {
     }
 
     pub fn find(&self, id: &str, clock: Clock, now: Instant) -> Option<Position> {
-        let (since, newest) = self.matches.iter().rfind(|(_, position)| *position.id == *id)?;
+        let held = self.matches.iter().rfind(|held| *held.position.id == *id)?;
         let lag = self.lag(clock);
-        if lag.is_zero() || *since + lag <= now {
-            return Some(newest.clone());
+        if lag.is_zero() || held.since + lag <= now {
+            return Some(held.position.clone());
         }
         self.position(clock, now).filter(|position| *position.id == *id)
     }
 
-    /// Each match still held, and whether its end has yet to reach the public.
+    /// Each match that it knows, and whether its file would give away one whose end has yet to reach the public: itself,
+    /// or a fork or restart with its seed.
     pub fn secrecy(&self, now: Instant) -> impl Iterator<Item = (&str, bool)> {
-        let aired = move |since: Instant| self.delay.is_zero() || since + self.delay <= now;
-        self.matches.iter().map(move |(since, position)| (&*position.id, !(position.over && aired(*since))))
+        let aired = move |held: &Held| held.position.over && (self.delay.is_zero() || held.since + self.delay <= now);
+        let held = self.matches.iter().map(|held| (&*held.position.id, held.seed));
+        let known = held.chain(self.kin.iter().map(|(id, seed)| (&**id, *seed)));
+        known.map(move |(id, seed)| (id, self.matches.iter().any(|held| held.seed == seed && !aired(held))))
     }
 }

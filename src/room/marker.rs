@@ -15,9 +15,8 @@ pub(super) struct Marker {
 impl Marker {
     /// Call it before the replay is created.
     pub fn new(replay: &Path) -> io::Result<Marker> {
-        let folder = replay.with_file_name(FOLDER);
-        fs::create_dir_all(&folder)?;
-        let path = folder.join(replay.file_stem().unwrap_or_default());
+        fs::create_dir_all(replay.with_file_name(FOLDER))?;
+        let path = path_for(replay);
         let file = File::create(&path)?;
         // A file system without locks must still record.
         let _ = file.lock();
@@ -31,13 +30,22 @@ impl Drop for Marker {
     }
 }
 
+fn path_for(replay: &Path) -> PathBuf {
+    replay.with_file_name(FOLDER).join(replay.file_stem().unwrap_or_default())
+}
+
+fn locked(marker: &Path) -> bool {
+    File::open(marker).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+pub(super) fn is_marked(replay: &Path) -> bool {
+    locked(&path_for(replay))
+}
+
 /// The ids of the replays that some living process has marked.
 pub(super) fn marked(replays: &Path) -> impl Iterator<Item = String> {
-    let locked = |path: &Path| {
-        File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
-    };
     let entries = fs::read_dir(replays.join(FOLDER)).into_iter().flatten().flatten();
-    entries.filter(move |entry| locked(&entry.path())).filter_map(|entry| entry.file_name().into_string().ok())
+    entries.filter(|entry| locked(&entry.path())).filter_map(|entry| entry.file_name().into_string().ok())
 }
 
 /// Removes the markers that crashes have left, and their folder if no other server is using it.

@@ -15,7 +15,7 @@ use super::handle::Request;
 use super::library::Library;
 use super::{Clock, Core, Position, Room, RoomConfig, marker, secret};
 use crate::model::{Problem, Seat, Tick};
-use crate::replay::Replay;
+use crate::replay::{Folder, Replay};
 use crate::script::Catalog;
 
 pub const MAX_TAKE_OVERS: usize = 16;
@@ -143,11 +143,13 @@ impl Rooms {
         self.0.find(|room| room.0.history.read().find(id, clock, now))
     }
 
-    /// Whether a match of this process runs, or its end is ahead of its room's delay.
+    /// Whether a match runs, or its end is ahead of its room's delay, here or on another server with the same replay
+    /// folder. May read the disk.
     pub fn is_secret(&self, id: &str) -> bool {
         let now = Instant::now();
-        self.0.find(|room| room.0.history.read().secrecy(now).find(|(held, _)| *held == id).map(|it| it.1))
-            == Some(true)
+        let known = |room: &Room| room.0.history.read().secrecy(now).find(|(held, _)| *held == id).map(|it| it.1);
+        let marked = || Folder::new(&self.0.replays).path_of(id).is_some_and(|replay| marker::is_marked(&replay));
+        self.0.find(known).unwrap_or_else(marked)
     }
 
     /// The ids of all secret matches, those of other servers on the same replay folder included. Reads the disk.

@@ -237,3 +237,16 @@ fn the_studio_has_prints_npc_errors_and_timings() {
     assert!(studio.timings.rules > 0.0 && studio.timings.npcs[0].micros > 0.0);
     assert_eq!(studio.timings.budget, 100_000.0);
 }
+
+#[test]
+fn a_finished_match_is_secret_while_another_runs_with_its_seed() {
+    let mut bench = after_a_second();
+    let first = bench.id();
+    for (command, arguments) in [("rewind", json!({"tick": 5})), ("restart", json!({"same_seed": true}))] {
+        bench.command(command, arguments);
+        bench.run(5.0);
+        assert!(bench.rooms.is_secret(&first));
+    }
+    bench.run_until(Phase::Results);
+    assert!(!bench.rooms.is_secret(&first));
+}

@@ -55,8 +55,13 @@ async fn a_match_is_secret_until_its_end_has_aired_even_from_another_server() {
 
         room.command(Command::Restart { same_seed: None }).await.unwrap();
         rooms.flush();
-        let secret = [rooms.is_secret(&id), rooms.secrets().contains(&id), neighbour.secrets().contains(&id)];
-        assert_eq!(secret, [secret_once_over; 3]);
+        let secret = [
+            rooms.is_secret(&id),
+            rooms.secrets().contains(&id),
+            neighbour.secrets().contains(&id),
+            neighbour.is_secret(&id),
+        ];
+        assert_eq!(secret, [secret_once_over; 4]);
         assert_eq!(rooms.find_match(&id, Clock::Public).is_none(), secret_once_over);
         assert!(rooms.find_match(&id, Clock::Live).unwrap().over);
     }

@@ -82,11 +82,16 @@ impl Core {
             return self.restart_because("the last one failed");
         }
         // A state that is not plain data comes to light only once a second, so it may have been spoilt since the last.
-        let Tick(tick) = self.live.tick;
-        let sound = if self.live.state().is_ok() { tick } else { tick - tick % self.live.tick_rate() };
+        let Tick(last) = self.live.tick;
+        let candidates = [last, last - last % self.live.tick_rate()];
         // At tick 0 there is nothing to keep, and the fault may be in what `init` made.
-        if sound == 0 || self.fork(Tick(sound)).is_err() {
-            self.restart_because("the last one failed");
+        let sound = candidates.into_iter().filter(|tick| *tick > 0).find_map(|tick| {
+            let mut fork = self.fork(Tick(tick)).ok()?;
+            fork.sim.checksum().is_ok().then_some(fork)
+        });
+        match sound {
+            Some(fork) => self.go_on_with(fork),
+            None => self.restart_because("the last one failed"),
         }
     }
 
@@ -102,13 +107,17 @@ impl Core {
         if self.live.sim().info().name != self.game.info().name {
             return Err(Problem::new("the room has gone on to another game"));
         }
-        self.fork(tick)?;
+        let fork = self.fork(tick)?;
+        self.go_on_with(fork);
         Ok(format!("Rewound to {}", tick.clock(self.live.tick_rate())).into())
     }
 
-    fn fork(&mut self, tick: Tick) -> Result<(), Problem> {
+    fn fork(&mut self, tick: Tick) -> Result<Recording, Problem> {
         let forked = Recording::fork(&self.live.recording.replay(), tick, Some(self.room.name()));
-        let mut recording = forked.map_err(|error| Problem::new(ScriptError::from_any(error).headline()))?;
+        forked.map_err(|error| Problem::new(ScriptError::from_any(error).headline()))
+    }
+
+    fn go_on_with(&mut self, mut recording: Recording) {
         // These were logged the first time round.
         recording.sim.take_prints();
         let outdated =
@@ -119,10 +128,9 @@ impl Core {
         let phase = if self.phase == Phase::Paused { Phase::Paused } else { Phase::Playing };
         self.people.fit(live.seats());
         self.replace_match(live);
-        self.note(LogKind::Note, format!("Forked at tick {tick}"));
+        self.note(LogKind::Note, format!("Forked at tick {}", self.live.tick));
         self.enter(phase);
         self.catch_up(outdated || self.game.has_view() != self.live.sim().game().has_view());
-        Ok(())
     }
 
     pub(super) fn set(&mut self, changes: BTreeMap<String, Option<ParamValue>>) -> Result<Reply, Problem> {

@@ -91,7 +91,7 @@ impl Core {
 
     /// The history comes first: a file that it does not know of would not be kept secret.
     fn publish_tick(&mut self) {
-        self.room.0.history.write().advance(self.now, self.live.position());
+        self.room.0.history.write().advance(self.now, self.live.position(), self.live.sim().setup().seed);
         self.room.0.ticks.send_replace(());
         self.live.save(&self.services.disk, self.room.config().delay);
     }
