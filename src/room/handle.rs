@@ -1,14 +1,14 @@
 //! The handle through which other threads reach a room.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::{oneshot, watch};
 
 use super::history::History;
+use super::inbox::Inbox;
 use super::player::{Input, Link};
 use super::{
     Chat, Clock, Command, Desk, JoinRequest, Metrics, Player, Position, Reply, RoomConfig, State, Status, Studio,
@@ -56,12 +56,11 @@ pub(super) struct Shared {
     pub ticks: watch::Sender<()>,
     pub spectators: AtomicUsize,
     pub waiting_chat: AtomicUsize,
-    pub closed: AtomicBool,
+    pub inbox: Inbox<Request>,
     /// The game being played, and the last one that had other buttons.
     games: RwLock<Vec<Game>>,
     kept_awake: Mutex<Option<Instant>>,
     links: AtomicU64,
-    requests: Sender<Request>,
 }
 
 /// Cheap to clone. Nothing here waits for the room's thread, except the `async` methods.
@@ -69,22 +68,19 @@ pub(super) struct Shared {
 pub struct Room(pub(super) Arc<Shared>);
 
 impl Room {
-    pub(super) fn new(config: RoomConfig) -> (Room, Receiver<Request>) {
-        let (requests, inbox) = crossbeam_channel::unbounded();
-        let shared = Shared {
+    pub(super) fn new(config: RoomConfig) -> Room {
+        Room(Arc::new(Shared {
             history: RwLock::new(History::new(config.delay)),
             config,
             metrics: Mutex::default(),
             ticks: watch::Sender::new(()),
             spectators: AtomicUsize::new(0),
             waiting_chat: AtomicUsize::new(0),
-            closed: AtomicBool::new(false),
+            inbox: Inbox::new(),
             games: RwLock::default(),
             kept_awake: Mutex::default(),
             links: AtomicU64::new(0),
-            requests,
-        };
-        (Room(Arc::new(shared)), inbox)
+        }))
     }
 
     pub fn name(&self) -> &str {
@@ -96,7 +92,7 @@ impl Room {
     }
 
     pub fn closed(&self) -> bool {
-        self.0.closed.load(Ordering::Acquire)
+        self.0.inbox.closed()
     }
 
     /// None while the first match is ahead of the delay.
@@ -176,8 +172,7 @@ impl Room {
     }
 
     pub(super) fn send(&self, request: Request) {
-        // A room that has closed has nothing left to hear.
-        let _ = self.0.requests.send(request);
+        self.0.inbox.put(request);
     }
 
     async fn ask<T>(&self, request: impl FnOnce(Answer<T>) -> Request) -> Result<T, Problem> {

@@ -11,6 +11,9 @@ use crate::model::Tick;
 /// How far the overlay runs behind what it is sent, so that the director can cut before a kill.
 pub const OVERLAY_LAG: Duration = Duration::from_millis(2500);
 
+/// How far a room may play ahead of the clock. The history then holds instants that have yet to come.
+pub(super) const AHEAD: Duration = Duration::from_millis(250);
+
 /// Statuses that follow each other more closely than this are merged, which bounds the history.
 const STATUS_GRAIN: Duration = Duration::from_millis(100);
 
@@ -44,15 +47,16 @@ impl<T> Timeline<T> {
 
     /// What was true `lag` before `now`. An `Instant` may be unable to go back that far, hence the sum.
     fn behind(&self, lag: Duration, now: Instant) -> Option<&(Instant, T)> {
-        if lag.is_zero() {
-            return self.latest();
-        }
         self.0.get(self.0.partition_point(|(at, _)| *at + lag <= now).checked_sub(1)?)
+    }
+
+    fn seen(&self, clock: Clock, delay: Duration, now: Instant) -> Option<&(Instant, T)> {
+        if clock == Clock::Live { self.latest() } else { self.behind(delay, now) }
     }
 
     fn push(&mut self, now: Instant, value: T, keep: Duration) {
         self.0.push_back((now, value));
-        while self.0.get(1).is_some_and(|(at, _)| *at + keep <= now) {
+        while self.0.get(1).is_some_and(|(at, _)| *at + keep + 2 * AHEAD <= now) {
             self.0.pop_front();
         }
     }
@@ -116,7 +120,7 @@ impl History {
     }
 
     pub fn position(&self, clock: Clock, now: Instant) -> Option<Position> {
-        self.positions.behind(self.lag(clock), now).map(|(_, position)| position.clone())
+        self.positions.seen(clock, self.delay, now).map(|(_, position)| position.clone())
     }
 
     /// What the overlay shows.
@@ -127,7 +131,7 @@ impl History {
     pub fn status(&self, clock: Clock, now: Instant) -> Status {
         let Some((_, live)) = self.statuses.latest() else { return Status::default() };
         let lag = self.lag(clock);
-        let mut status = match self.statuses.behind(lag, now) {
+        let mut status = match self.statuses.seen(clock, self.delay, now) {
             Some((at, status)) => {
                 let age = now.saturating_duration_since(*at + lag).as_millis() as u64;
                 Status { wait_ms: status.wait_ms.map(|wait| wait.saturating_sub(age)), ..Status::clone(status) }

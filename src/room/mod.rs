@@ -11,6 +11,7 @@ mod disk;
 mod door;
 mod handle;
 mod history;
+mod inbox;
 mod library;
 mod live;
 mod marker;

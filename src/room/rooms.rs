@@ -19,6 +19,8 @@ use crate::replay::{Folder, Replay};
 use crate::script::Catalog;
 
 pub const MAX_TAKE_OVERS: usize = 16;
+/// With more rooms than this, those that nobody plays in save processor time by playing several ticks in one go.
+const CROWD: usize = 32;
 /// Lua's limits on nesting assume the stack of a main thread. Only the part that is used costs memory.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -32,6 +34,7 @@ pub(super) struct Services {
 struct Inner {
     services: Services,
     replays: PathBuf,
+    crowded: bool,
     public: RwLock<Vec<Room>>,
     private: RwLock<Vec<Room>>,
     /// Those that are open, and those that are still being forked.
@@ -54,6 +57,7 @@ impl Rooms {
         let rooms = Rooms(Arc::new(Inner {
             services: Services { library: Library::new(catalog), disk: Disk::open(replays)? },
             replays: replays.into(),
+            crowded: configs.len() > CROWD,
             public: RwLock::default(),
             private: RwLock::default(),
             take_overs: Arc::default(),
@@ -107,6 +111,7 @@ impl Rooms {
         held: impl Send + 'static,
     ) -> anyhow::Result<Room> {
         let (opened, outcome) = crossbeam_channel::bounded(1);
+        let crowded = self.0.crowded;
         let run = move || {
             let _held = held;
             let mut core = match open() {
@@ -115,8 +120,11 @@ impl Rooms {
             };
             let _ = opened.send(Ok(core.room().clone()));
             while !core.room().closed() {
-                core.wait();
+                core.room().0.inbox.wait(core.next_turn());
                 core.turn(Instant::now());
+                if crowded {
+                    core.run_ahead(Instant::now);
+                }
             }
         };
         let thread = thread::Builder::new().name(format!("room {name}")).stack_size(STACK_BYTES).spawn(run)?;

@@ -137,5 +137,22 @@ fn the_revision_changes_only_with_news() {
     assert!(bench.status().tick.0 >= 47 && bench.status().seats[0].score > 0.0);
     assert_eq!(bench.status().revision, before.revision);
     let _ann = bench.join("Ann");
-    assert!(bench.room.status(Clock::Public).revision > before.revision);
+    assert!(bench.public().revision > before.revision);
+}
+
+#[test]
+fn ticks_played_ahead_are_shown_when_due_and_a_player_stops_that() {
+    let mut bench = Bench::new(config(&[]));
+    bench.run(1.0);
+    let now = bench.now;
+    bench.core.run_ahead(|| now);
+    let shown = |after| bench.room.position_at(Clock::Public, now + Duration::from_millis(after)).unwrap().tick.0;
+    assert!(bench.tick() >= 12);
+    assert_eq!([shown(0), shown(100), shown(200)], [10, 11, 12]);
+
+    let _ann = bench.join("Ann");
+    bench.run(1.0);
+    let now = bench.now;
+    bench.core.run_ahead(|| now);
+    assert_eq!(bench.tick(), 20);
 }

@@ -57,7 +57,7 @@ proptest! {
         let mut players: [Option<Player>; CLIENTS] = Default::default();
         let mut sessions: [Option<String>; CLIENTS] = Default::default();
         // The names that the room showed, by match and by the tick in which they played.
-        let mut shown: BTreeMap<(String, u32), Vec<String>> = BTreeMap::new();
+        let mut shown: BTreeMap<String, Vec<(u32, Vec<String>)>> = BTreeMap::new();
         for step in steps {
             match step {
                 Step::Connect(client) => {
@@ -76,7 +76,7 @@ proptest! {
                     let steady = bench.status().phase == Phase::Playing && !bench.status().seats.iter().any(|seat| seat.away);
                     bench.run(seconds);
                     if steady && (bench.id() != id || bench.tick() > tick) {
-                        shown.insert((id, tick + 1), names);
+                        shown.entry(id).or_default().push((tick + 1, names));
                     }
                 }
             }
@@ -95,13 +95,15 @@ proptest! {
         bench.command("restart", json!({}));
         bench.rooms.flush();
         for id in bench.site.replay_ids() {
-            prop_assert!(bench.site.verified(&id).complete());
+            let replay = bench.site.verified(&id);
+            prop_assert!(replay.complete());
+            let mut playback = Playback::start(&replay).unwrap();
+            for (tick, names) in shown.remove(&id).unwrap_or_default() {
+                playback.seek(Tick(tick)).unwrap();
+                let recorded: Vec<_> = playback.sim.seats().iter().map(|seat| seat.holder.name.clone()).collect();
+                prop_assert_eq!(recorded, names, "at tick {}", tick);
+            }
         }
-        for ((id, tick), names) in shown {
-            let mut playback = Playback::start(&bench.site.verified(&id)).unwrap();
-            playback.seek(Tick(tick)).unwrap();
-            let recorded: Vec<_> = playback.sim.seats().iter().map(|seat| seat.holder.name.clone()).collect();
-            prop_assert_eq!(recorded, names, "at tick {}", tick);
-        }
+        prop_assert!(shown.is_empty(), "a match that was played has no replay");
     }
 }

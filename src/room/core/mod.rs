@@ -10,13 +10,11 @@ mod requests;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::Receiver;
-
 pub use report::{Desk, DeskPerson};
 
 use super::audience::Audience;
 use super::door::Door;
-use super::handle::Request;
+use super::history::AHEAD;
 use super::live::Live;
 use super::pace::Pace;
 use super::people::People;
@@ -37,7 +35,6 @@ const TAKE_OVER_WAIT: Duration = Duration::from_secs(120);
 
 pub struct Core {
     room: Room,
-    inbox: Receiver<Request>,
     services: Services,
     now: Instant,
 
@@ -85,14 +82,14 @@ impl Core {
     /// A room that plays its playlist, starting at once.
     pub(super) fn open(config: RoomConfig, services: Services, now: Instant) -> anyhow::Result<Core> {
         let games = services.library.check(&config)?;
-        let (room, inbox) = Room::new(config);
+        let room = Room::new(config);
         let config = room.config();
         services.library.follow(&config.playlist[0], &room)?;
         let entry = |(source, game): (&String, &Game)| Entry { source: source.clone(), name: game.info().name.clone() };
         let mut playlist = Playlist::new(config.playlist.iter().zip(&games).map(entry).collect());
         let setup = playlist.setup(config, &games[0], Setup::random_seed());
         let recording = Recording::start(&games[0], &setup, Some(&config.name))?;
-        let mut core = Core::new(room, inbox, services, now, playlist, Live::new(recording, Some(&People::default())));
+        let mut core = Core::new(room, services, now, playlist, Live::new(recording, Some(&People::default())));
         if !core.hold {
             core.enter(Phase::Playing);
         }
@@ -124,24 +121,16 @@ impl Core {
         let playlist = Playlist::new(vec![Entry { source: game.clone(), name: game.clone() }]);
         let config =
             RoomConfig { name: name.into(), params: recording.sim.params().clone(), ..RoomConfig::for_game(game) };
-        let (room, inbox) = Room::new(RoomConfig { results: Duration::from_secs(30), ..config });
-        let mut core = Core::new(room, inbox, services, now, playlist, Live::new(recording, None));
+        let room = Room::new(RoomConfig { results: Duration::from_secs(30), ..config });
+        let mut core = Core::new(room, services, now, playlist, Live::new(recording, None));
         (core.take_over, core.until) = (Some(seat), now + TAKE_OVER_WAIT);
         core.turn(now);
         Ok(core)
     }
 
-    fn new(
-        room: Room,
-        inbox: Receiver<Request>,
-        services: Services,
-        now: Instant,
-        playlist: Playlist,
-        live: Live,
-    ) -> Core {
+    fn new(room: Room, services: Services, now: Instant, playlist: Playlist, live: Live) -> Core {
         let config = room.config();
         let mut core = Core {
-            inbox,
             services,
             now,
             phase: Phase::Held,
@@ -183,22 +172,22 @@ impl Core {
 
     /// Answers the requests that wait, and does whatever is due by `now`.
     pub fn turn(&mut self, now: Instant) {
-        self.now = now;
+        self.now = self.now.max(now);
         // Only those that wait now, so that a flood cannot keep a tick waiting.
-        for _ in 0..self.inbox.len() {
-            if let (false, Ok(request)) = (self.room.closed(), self.inbox.try_recv()) {
+        for request in self.room.0.inbox.take_all() {
+            if !self.room.closed() {
                 self.answer(request);
             }
         }
         if self.room.closed() {
             return;
         }
-        self.unsettled |= self.people.forget_the_lost(now);
+        self.unsettled |= self.people.forget_the_lost(self.now);
         self.expire_cues();
         self.settle();
         self.advance();
         self.settle();
-        if now >= self.report_at {
+        if self.now >= self.report_at {
             self.report();
         }
     }
@@ -213,11 +202,19 @@ impl Core {
         }
     }
 
-    /// Blocks until the next turn is due or a request comes.
-    pub(super) fn wait(&self) {
-        let mut select = crossbeam_channel::Select::new();
-        select.recv(&self.inbox);
-        let _ = select.ready_deadline(self.next_turn());
+    /// Plays the next few ticks before they are due, if nobody could tell: spectators see each when it is.
+    ///
+    /// A tick on a thread that has just woken, with cold caches, costs several times as much as those that follow it.
+    pub fn run_ahead(&mut self, clock: impl Fn() -> Instant) {
+        let horizon = clock() + AHEAD;
+        while self.phase == Phase::Playing && self.pace.due() < horizon && !self.followed_tick_by_tick() {
+            self.turn(self.pace.due().max(clock()));
+        }
+    }
+
+    fn followed_tick_by_tick(&self) -> bool {
+        let played = self.people.iter().any(|person| person.plays());
+        played || self.now < self.edited_until || self.room.0.ticks.receiver_count() > 0
     }
 
     fn advance(&mut self) {
@@ -273,7 +270,7 @@ impl Core {
     fn close(&mut self) {
         self.stop_match();
         self.people.remove(|_| true, Some(Closure::Closed));
-        self.room.0.closed.store(true, Ordering::Release);
+        self.room.0.inbox.close();
         self.enter(Phase::Results);
         self.report();
     }
@@ -300,7 +297,7 @@ impl Core {
 impl Drop for Core {
     /// Even after a panic, nobody is left waiting on the room.
     fn drop(&mut self) {
-        self.room.0.closed.store(true, Ordering::Release);
+        self.room.0.inbox.close();
         self.room.0.ticks.send_replace(());
     }
 }
