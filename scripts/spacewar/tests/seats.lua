@@ -7,9 +7,8 @@ Checks.seats({
   lives = 3,
   respawn_delay = 48,
   invincibility = 72,
-  params = { seats = 2 },
+  params = { seats = 2, shield = 1 },
   attack = function(t, seat)
-    t.state.players[seat].shield = 1
     aim(t, 3 - seat, seat)
   end,
 })
