@@ -10,8 +10,8 @@ local Walker = require("lib.walker")
 
 local Game = {
   title = "Bomber",
-  about = "Drop a bomb, get round a corner, and catch your rivals in the flames. A rival is worth a hundred bricks, "
-    .. "but some bricks hide longer flames or an extra bomb. Bombs block the way and set each other off.",
+  about = "Action drops a bomb: get round a corner, and catch your rivals in the flames. A rival scores 1000 and a "
+    .. "brick 10, and some bricks hide longer flames or an extra bomb. Bombs block the way and set each other off.",
   tick_rate = 24,
   seats = { default = 4, min = 2, max = 4 },
   buttons = { "up", "down", "left", "right", "action" },

@@ -21,7 +21,7 @@ end
 function Figures.lives(scene, match, seat, player, art)
   if match.seats[seat].human then
     for life = 1, math.min(player.lives, ICONS) do
-      scene.sprite({ art = art, seat = seat, only = seat, hud = "top-left", x = 18 * life, y = 15, scale = 0.6 })
+      scene.sprite({ art = art, seat = seat, only = seat, hud = "top-left", x = 14 + 18 * life, y = 15, scale = 0.6 })
     end
   end
 end

@@ -8,9 +8,8 @@ local Stages = require("stages")
 
 local Game = {
   title = "Panic",
-  about = "Dig a hole right through the floor, wait for a monster to get stuck in it, then fill it in to drop the "
-    .. "monster. Yellow ones die from a fall of one floor, pink from two and blue from three, so line your holes up. "
-    .. "Whoever fills last gets the points. In a tight spot, jump down a hole yourself.",
+  about = "Climb up, and hold Dig to make a hole. When a monster gets stuck in it, hold Fill to drop it. It must fall "
+    .. "as many floors as it has eyes, so line your holes up. In a tight spot, jump down one yourself.",
   tick_rate = 24,
   seats = { default = 2, min = 1, max = 4 },
   buttons = { "up", "down", "left", "right", "dig", "fill" },

@@ -64,15 +64,7 @@ local function draw_stage(scene, state, params)
     scene.sprite({ art = "ladder", x = ladder.x, y = y, width = CELL, height = height, layer = LAYER.ladders })
   end
   local text = "STAGE " .. state.stage .. (state.next_stage_at and " CLEARED!" or "")
-  local x, color = Tower.width(params) / 2, "#ffe9a8"
-  scene.text({
-    text = text,
-    x = x,
-    y = 22,
-    size = 18,
-    color = color,
-    layer = LAYER.text,
-  })
+  scene.text({ text = text, x = Tower.width(params) / 2, y = 22, size = 18, color = "#ffe9a8", layer = LAYER.text })
 end
 
 -- In a hole it sinks and struggles, with a bar for the time until it gets out.

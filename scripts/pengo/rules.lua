@@ -9,8 +9,8 @@ local Walker = require("lib.walker")
 
 local Game = {
   title = "Pengo",
-  about = "Face a block of ice and push it: it slides until something stops it, and flattens every rival on the way. "
-    .. "Each more in one slide is worth double. A block with no room to slide breaks, which opens a path.",
+  about = "Face a block of ice and push it with Action: it slides, and flattens every rival on the way. The first "
+    .. "scores 1000, and each more doubles that. A block with no room to slide breaks, which opens a path.",
   tick_rate = 24,
   seats = { default = 8, min = 2, max = 16 },
   buttons = { "up", "down", "left", "right", "action" },
