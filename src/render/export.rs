@@ -27,8 +27,8 @@ use crate::script::ScriptError;
 
 /// How many bytes of painted frames make a batch. At most three batches exist at once.
 const BATCH_BYTES: usize = 12 << 20;
-/// How many seconds an event's line stays on the picture.
-const LINE_SECONDS: u32 = 8;
+/// How many of the latest events a picture lists.
+const LINES: usize = 5;
 
 /// How the match is shown.
 pub struct Style {
@@ -186,13 +186,11 @@ impl Exporter {
             return Err(stopped().into());
         }
         self.view_error = self.view_error.take().or_else(|| moment.still.frame.view_error.clone());
-        let fresh = self.outline.notes_until(tick).iter().rev();
-        let fresh = fresh.take_while(|note| tick.0 - note.tick.0 < LINE_SECONDS * self.tick_rate);
         Ok(Slide {
             moment,
             camera: self.outline.camera(self.viewpoint, tick),
             you: self.followed(),
-            notes: fresh.take(5).cloned().collect(),
+            notes: self.outline.notes_until(tick).iter().rev().take(LINES).cloned().collect(),
             caption: caption.map(String::from),
         })
     }

@@ -12,6 +12,8 @@ use super::Picture;
 
 /// How many seconds before the tick that announces it a director's shot may start.
 const LOOK_AHEAD: u32 = 2;
+/// For how many seconds an event's line stands out.
+const FRESH: u32 = 4;
 
 /// One tick, with all that it takes to paint it on any thread.
 pub struct Still {
@@ -138,6 +140,11 @@ impl Still {
         seats.truncate(room.saturating_sub(usize::from(left_out.is_some())));
         seats.extend(left_out);
         seats
+    }
+
+    /// Whether an event has only just happened.
+    pub fn is_fresh(&self, note: &Note) -> bool {
+        self.frame.tick.0.saturating_sub(note.tick.0) < FRESH * self.frame.head.tick_rate
     }
 
     /// Red, green and blue.

@@ -3,37 +3,47 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
-use tiny_skia::Pixmap;
+use tiny_skia::{Pixmap, PremultipliedColorU8};
 
 /// How many times finer than the cells, each way, to paint. Small terminals need it most.
 pub fn oversampling(area: Rect) -> u32 {
     (480 / u32::from(area.width.max(1))).clamp(2, 6)
 }
 
-/// `picture` has `oversampling(area)` pixels a column, and twice that a row.
+/// `picture` has `oversampling(area)` pixels a column, and twice that a row. Its last row may be half a row.
 pub fn draw(picture: &Pixmap, area: Rect, buffer: &mut Buffer) {
     let side = oversampling(area) as usize;
+    let sample = picture.pixels().iter().step_by(7).map(channels);
+    let count = sample.len() as u64;
+    let usual = sample
+        .fold([0; 3], |sums, pixel| [0, 1, 2].map(|channel| sums[channel] + pixel[channel]))
+        .map(|sum| sum / count);
     for place in area.positions() {
         let (x, y) = (usize::from(place.x - area.x) * side, usize::from(place.y - area.y) * side * 2);
-        let (upper, lower) = (shrink(picture, x, y, side), shrink(picture, x, y + side, side));
-        buffer[place].set_char(if upper == lower { ' ' } else { '▀' }).set_fg(upper).set_bg(lower);
+        let cell = &mut buffer[place];
+        let [upper, lower] = [y, y + side].map(|y| shrink(picture, [x, y], side, usual).unwrap_or(cell.bg));
+        cell.set_char(if upper == lower { ' ' } else { '▀' }).set_fg(upper).set_bg(lower);
     }
 }
 
-/// One colour for a square of pixels. Bright ones count for more, or a thin snake or a shot would fade away.
-fn shrink(picture: &Pixmap, x: usize, y: usize, side: usize) -> Color {
+fn channels(pixel: &PremultipliedColorU8) -> [u64; 3] {
+    [pixel.red(), pixel.green(), pixel.blue()].map(u64::from)
+}
+
+/// One colour for a square of pixels. Those unlike the usual colour count for more: in a plain mean, a thin snake on
+/// a dark field and a black bomb on a bright one would both fade away.
+fn shrink(picture: &Pixmap, [x, y]: [usize; 2], side: usize, usual: [u64; 3]) -> Option<Color> {
     let (mut sums, mut total) = ([0u64; 3], 0);
     for row in picture.pixels().chunks_exact(picture.width() as usize).skip(y).take(side) {
-        for pixel in &row[x..x + side] {
-            let channels = [pixel.red(), pixel.green(), pixel.blue()].map(u64::from);
-            let weight = (32 + channels[0].max(channels[1]).max(channels[2])).pow(2);
-            sums = [0, 1, 2].map(|channel| sums[channel] + channels[channel] * weight);
+        for pixel in row[x..x + side].iter().map(channels) {
+            let weight = 1024 + (0..3).map(|channel| pixel[channel].abs_diff(usual[channel]).pow(2)).sum::<u64>();
+            sums = [0, 1, 2].map(|channel| sums[channel] + pixel[channel] * weight);
             total += weight;
         }
     }
     // Coarser colours change less often, which is less to send over SSH.
-    let [red, green, blue] = sums.map(|sum| (sum / total) as u8 & !3);
-    Color::Rgb(red, green, blue)
+    let [red, green, blue] = sums.map(|sum| (sum / total.max(1)) as u8 & !3);
+    (total > 0).then_some(Color::Rgb(red, green, blue))
 }
 
 /// The nearest of the 256 colours that every terminal has: a cube of 6 levels, and 24 greys.

@@ -59,10 +59,7 @@ pub fn draw(frame: &mut Frame, player: &Player, window: &Window) {
         let [field, side] = Layout::horizontal([Fill(1), Length(panel_width)]).areas(main);
         match &player.moment.still.frame.state {
             Some(state) => Paragraph::new(plain(state)).wrap(Wrap { trim: false }).render(field, buffer),
-            None => {
-                let height = (f64::from(width) / shape).round() as u16;
-                window.draw(player, field.centered(Length(width), Length(height)), buffer);
-            }
+            None => window.draw(player, field, buffer),
         }
         panel(player, side.inner(Margin::new(1, 0)), buffer);
         timeline(player, bottom, buffer);
@@ -115,7 +112,7 @@ fn panel(player: &Player, area: Rect, buffer: &mut Buffer) {
     let mut rows = events.rows();
     for note in player.outline.notes_until(still.frame.tick).iter().rev().take(events.height.into()) {
         let time = clock_text(note.tick, info.tick_rate) + " ";
-        let fresh = still.frame.tick.0 - note.tick.0 < 4 * info.tick_rate;
+        let fresh = still.is_fresh(note);
         let lines = wrap(&plain(&note.text), usize::from(events.width).saturating_sub(time.len()));
         for (index, (text, area)) in lines.into_iter().zip(&mut rows).enumerate() {
             let time = if index == 0 { time.clone() } else { " ".repeat(time.len()) };
@@ -172,7 +169,7 @@ fn status(player: &Player, width: u16) -> Vec<Line<'static>> {
     let mut hints =
         hints.map(|[key, does, other, then]| Line::from(vec![key.bold(), does.fg(DIM), other.bold(), then.fg(DIM)]));
     hints[1].extend(["q".bold(), " quit".fg(DIM)]);
-    notice.chain(hints).collect()
+    [Line::default()].into_iter().chain(notice).chain(hints).collect()
 }
 
 fn timeline(player: &Player, area: Rect, buffer: &mut Buffer) {

@@ -6,6 +6,7 @@ use image::{DynamicImage, RgbaImage};
 use ratatui::buffer::Buffer;
 use ratatui::crossterm::style::available_color_count;
 use ratatui::crossterm::terminal::window_size;
+use ratatui::layout::Constraint::Length;
 use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 use ratatui::text::Span;
@@ -21,7 +22,7 @@ use super::player::Player;
 use super::screen::{BLACK, plain, seat_color};
 use crate::model::Seat;
 use crate::render::{Painter, Picture};
-use crate::scene::{Lens, Moment};
+use crate::scene::{Camera, Frame, Kind, Lens, Moment, Slot, Spot};
 
 /// From this many rows on, a figure is large enough to keep its place, and its holder's name goes above it.
 const ROWS_FOR_NAMES: u16 = 36;
@@ -87,33 +88,37 @@ impl Window {
         if self.in_blocks() { 2.0 } else { f64::from(self.cell.height) / f64::from(self.cell.width.max(1)) }
     }
 
-    pub fn draw(&self, player: &Player, area: Rect, buffer: &mut Buffer) {
+    /// Draws the field in the middle of `room`.
+    pub fn draw(&self, player: &Player, room: Rect, buffer: &mut Buffer) {
+        let (camera, frame) = (player.camera(), &player.moment.still.frame);
+        let cell =
+            if self.in_blocks() { [1, 2] } else { [self.cell.width, self.cell.height].map(|side| side.max(1).into()) };
+        let most = [u32::from(room.width) * cell[0], u32::from(room.height) * cell[1]];
+        let fills = frame.field().deep() || camera != Camera::Field;
+        let [width, height] = if fills { most } else { fit(frame, most, self.in_blocks()) };
+        let area = room.centered(Length(width.div_ceil(cell[0]) as u16), Length(height.div_ceil(cell[1]) as u16));
         if area.is_empty() {
             return;
         }
-        let camera = player.camera();
-        let paint = |across: u32, down: u32, labels| {
-            let picture = player.moment.picture(&camera, u32::from(area.width) * across, u32::from(area.height) * down);
-            self.painter.paint(&Picture { labels, you: player.seat().filter(|_| labels), ..picture })
-        };
-        let real =
-            (!self.in_blocks()).then(|| paint(self.cell.width.max(1).into(), self.cell.height.max(1).into(), true));
-        if let Some(protocol) = real.and_then(|picture| self.encode(picture, area.as_size())) {
-            return Image::new(&protocol).render(area, buffer);
+        if !self.in_blocks() {
+            let picture =
+                player.moment.picture(&camera, u32::from(area.width) * cell[0], u32::from(area.height) * cell[1]);
+            let picture = self.painter.paint(&Picture { you: player.seat(), ..picture });
+            return self
+                .encode(picture, area.as_size())
+                .iter()
+                .for_each(|image| Image::new(image).render(area, buffer));
         }
 
         let side = blocks::oversampling(area);
-        blocks::draw(&paint(side, side * 2, false), area, buffer);
-        let frame = &player.moment.still.frame;
-        let (width, height) = (f64::from(area.width), f64::from(area.height) * 2.0);
-        let lens = Lens::new(&Moment::new(frame, None), &camera, width, height);
+        let picture = player.moment.picture(&camera, width * side, height * side);
+        blocks::draw(&self.painter.paint(&Picture { labels: false, ..picture }), area, buffer);
+        let lens = Lens::new(&Moment::new(frame, None), &camera, width.into(), height.into());
         // The seat that is watched comes last, so that no other covers it.
         for seat in Seat::all(frame.seats.len()).chain(player.seat()) {
             let spot = frame.figure(seat).and_then(|place| lens.world.spot(place.into()));
-            let place = spot.map(|spot| [spot.x / width, spot.y / height]);
-            if let Some(place) = place.filter(|place| place.iter().all(|share| (0.0..=1.0).contains(share))) {
-                label(player, seat, place, area, buffer);
-            }
+            let seen = |spot: &Spot| (0.0..=width.into()).contains(&spot.x) && (0.0..=height.into()).contains(&spot.y);
+            spot.filter(seen).into_iter().for_each(|spot| label(player, seat, [spot.x, spot.y / 2.0], area, buffer));
         }
     }
 
@@ -133,14 +138,24 @@ impl Window {
     }
 }
 
+/// The largest size of the field's shape. With `sharp`, a little smaller if that makes each tile whole pixels.
+fn fit(frame: &Frame, [width, height]: [u32; 2], sharp: bool) -> [u32; 2] {
+    let [across, down, _] = frame.field().size;
+    let scale = (f64::from(width) / across).min(f64::from(height) / down);
+    let tile =
+        frame.nodes.iter().filter(|node| node.kind == Kind::Tiles).map(|node| node.get(Slot::Size)).reduce(f64::min);
+    let snapped = tile.map(|tile| (tile * scale).floor() / tile).filter(|snapped| sharp && *snapped >= scale * 0.88);
+    [across, down].map(|side| (side * snapped.unwrap_or(scale)).round() as u32)
+}
+
 /// Marks a figure in real text, since painted text cannot be read in half blocks.
-fn label(player: &Player, seat: Seat, [across, down]: [f64; 2], area: Rect, buffer: &mut Buffer) {
+fn label(player: &Player, seat: Seat, [column, row]: [f64; 2], area: Rect, buffer: &mut Buffer) {
     let still = &player.moment.still;
     let named = area.height >= ROWS_FOR_NAMES && (still.frame.seats.len() <= 16 || player.seat() == Some(seat));
     let text = if named { plain(&still.frame.seats[seat.index()].name) } else { seat.to_string() };
     let span = Span::styled(text, Style::new().fg(BLACK).bg(seat_color(still, Some(seat))).bold());
     let width = span.width().min(area.width.into()) as u16;
-    let x = (across * f64::from(area.width) - f64::from(width) / 2.0).round() as u16;
-    let y = (down * f64::from(area.height) - if named { f64::from(area.height) / 20.0 } else { 0.0 }) as u16;
+    let x = (column - f64::from(width) / 2.0).round() as u16;
+    let y = (row - if named { f64::from(area.height) / 20.0 } else { 0.0 }) as u16;
     buffer.set_span(area.x + x.min(area.width - width), area.y + y.min(area.height - 1), &span, width);
 }

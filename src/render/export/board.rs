@@ -10,7 +10,7 @@ use crate::render::theme::{ACCENT, DIM, PANEL, PICKED, RAISED, TEXT};
 use crate::render::{Align, Caption, Painter, Picture};
 use crate::scene::Camera;
 
-// The board is laid out in units of which the picture's shorter side has 480.
+// The board is laid out in units of which the picture has at least 400 across and 480 down.
 const SIDE_WIDTH: f32 = 200.0;
 const FOOT_HEIGHT: f32 = 150.0;
 const MARGIN: f32 = 10.0;
@@ -55,15 +55,15 @@ struct Pen<'a> {
 impl Layout {
     pub fn new(size: Size, aspect: f64, scoreboard: bool) -> Layout {
         let height = size.height;
-        let unit = size.width.map_or(height, |width| width.min(height)) as f32 / 480.0;
+        let unit = (height as f32 / 480.0).min(size.width.map_or(f32::MAX, |width| width as f32 / 400.0));
         let (side, foot) = if scoreboard { (SIDE_WIDTH * unit, FOOT_HEIGHT * unit) } else { (0.0, 0.0) };
-        let natural = height as f32 * aspect.clamp(0.75, 2.0) as f32;
+        let natural = height as f32 * aspect.clamp(0.75, 1.5) as f32;
         let width = size.width.unwrap_or((((natural + side) / 2.0).round() as u32 * 2).min(*SIDES.end()));
         // The board takes what a field of this shape leaves, within reason.
         let field = if width as f32 - side >= height as f32 * 0.74 {
             (width - (width as f32 - natural).clamp(side, side * 1.9).round() as u32, height)
         } else {
-            (width, height - (height as f32 - width as f32 / aspect as f32).max(foot).min(foot * 2.0).round() as u32)
+            (width, height - (height as f32 - width as f32 / aspect as f32).max(foot).min(foot * 1.6).round() as u32)
         };
         Layout { width, height, field, unit }
     }
@@ -90,7 +90,7 @@ impl Layout {
         } else if self.field.1 < self.height {
             let board = Area { left: MARGIN, right: width - MARGIN, top: field_height, bottom: height };
             pen.header(still, board);
-            let (top, middle) = (field_height + HEADER - 2.0, width / 2.0);
+            let (top, middle) = (field_height + HEADER - 2.0, width * 0.47);
             pen.scores(slide, Area { top, right: middle - MARGIN, ..board });
             pen.notes(slide, Area { top, left: middle, ..board });
         }
@@ -156,27 +156,22 @@ impl Pen<'_> {
 
     fn notes(&mut self, slide: &Slide, area: Area) {
         let mut top = area.top;
-        for (index, note) in slide.notes.iter().enumerate() {
-            let lines = self.wrap(&note.text, 12.5, area.right - area.left - 9.0);
-            let bottom = top + LINE * lines.len() as f32;
-            if bottom > area.bottom {
+        let still = &slide.moment.still;
+        let (now, tick_rate) = (still.frame.tick, still.frame.head.tick_rate);
+        let left = area.left + self.measure(&clock_text(now, tick_rate).replace(char::is_numeric, "0"), 12.5) + 6.0;
+        for note in &slide.notes {
+            let lines = self.wrap(&note.text, 12.5, area.right - left);
+            if top + LINE * lines.len() as f32 > area.bottom {
                 break;
             }
-            self.fill(
-                Area { left: area.left, right: area.left + 3.0, top, bottom },
-                slide.moment.still.color(note.seat).unwrap_or(DIM),
-            );
+            let color = still.color(note.seat).unwrap_or(DIM);
+            self.text(&clock_text(note.tick, tick_rate), [area.left, top + LINE / 2.0], 12.5, color, Align::Left);
             for line in lines {
-                self.text(
-                    &line,
-                    [area.left + 9.0, top + LINE / 2.0],
-                    12.5,
-                    if index == 0 { TEXT } else { DIM },
-                    Align::Left,
-                );
+                let color = if still.is_fresh(note) { TEXT } else { DIM };
+                self.text(&line, [left, top + LINE / 2.0], 12.5, color, Align::Left);
                 top += LINE;
             }
-            top += 6.0;
+            top += 4.0;
         }
     }
 
