@@ -12,7 +12,7 @@ use super::options::{Scripts, Settings};
 use super::output;
 use crate::cluster::Nats;
 use crate::model::Problem;
-use crate::room::{Config, RoomConfig, apply_settings};
+use crate::room::{Config, Room, RoomConfig, apply_settings};
 use crate::script::Catalog;
 use crate::server::{DEFAULT_LISTEN, Options, Server, path_part};
 
@@ -26,7 +26,7 @@ const EXAMPLES: &str = "Examples:
 
 const DEFAULT_CONFIG: &str = "grandstand.toml";
 /// More rooms than this are left to the lobby.
-const ROOMS_PRINTED: usize = 12;
+const ROOMS_NAMED: usize = 8;
 
 /// Run live rooms and serve them to browsers
 #[derive(clap::Args)]
@@ -128,11 +128,14 @@ fn options(args: Args) -> anyhow::Result<Options> {
 
     let named = |game: &String| config.rooms.iter().find(|room| room.name == *game).cloned();
     let room = |game: &String| named(game).unwrap_or_else(|| RoomConfig::for_game(game));
-    let mut rooms: Vec<RoomConfig> = match () {
-        () if relay => Vec::new(),
-        () if !args.games.is_empty() => args.games.iter().map(room).collect(),
-        () if !config.rooms.is_empty() => config.rooms.clone(),
-        () => catalog.names().iter().map(room).collect(),
+    let mut rooms: Vec<RoomConfig> = if relay {
+        Vec::new()
+    } else if !args.games.is_empty() {
+        args.games.iter().map(room).collect()
+    } else if !config.rooms.is_empty() {
+        config.rooms.clone()
+    } else {
+        catalog.names().iter().map(room).collect()
     };
     apply_settings(&mut rooms, &catalog, &args.settings.set)?;
     rooms.iter_mut().for_each(|room| room.delay = args.delay.unwrap_or(room.delay));
@@ -149,29 +152,31 @@ fn options(args: Args) -> anyhow::Result<Options> {
     })
 }
 
+/// Short enough for one screen, whatever the number of rooms.
 fn links(server: &Server, replays: &Path) -> String {
     let (local, token) = (server.url(), server.token_fragment());
     let public = server.public_url().unwrap_or(&local);
     let mut text = format!("Grandstand is on the air. Open this link:\n\n    {local}/{token}\n");
     let rooms = server.rooms().list();
-    for room in rooms.iter().take(ROOMS_PRINTED) {
-        let (name, part) = (room.name(), path_part(room.name()));
-        let delay = room.config().delay.as_secs_f64();
-        text += &if delay > 0.0 { format!("\n{name} ({delay} s delay)\n") } else { format!("\n{name}\n") };
+    if let Some((room, others)) = rooms.split_first() {
+        let (name, part, delay) = (room.name(), path_part(room.name()), room.config().delay.as_secs_f64());
         // In a delayed room, playing needs the token or an invite.
-        let play = if delay > 0.0 { format!("{local}/play/{part}{token}") } else { format!("{public}/play/{part}") };
-        text += &format!("  watch    {public}/watch/{part}\n  play     {play}\n  overlay  {local}/overlay/{part}\n");
+        let (title, play) = match delay {
+            0.0 => (name.into(), format!("{public}/play/{part}")),
+            _ => (format!("{name}, with a delay of {delay} s"), format!("{local}/play/{part}{token}")),
+        };
+        text += &format!("\nRoom {title}:\n  watch    {public}/watch/{part}\n  play     {play}\n");
+        text += &format!("  overlay  {local}/overlay/{part}\n");
         text += &format!("  control  {local}/control/{part}{token}\n  studio   {local}/studio/{part}{token}\n");
-    }
-    if rooms.len() > ROOMS_PRINTED {
-        text += &format!("\nThe lobby has {} more rooms.\n", rooms.len() - ROOMS_PRINTED);
-    }
-    if rooms.len() > 1 {
-        text += &format!("\nLobby: {local}/{token}");
+        if !others.is_empty() {
+            let names: Vec<&str> = others.iter().take(ROOMS_NAMED).map(Room::name).collect();
+            let more = if others.len() > names.len() { ", and more in the lobby" } else { "" };
+            text += &format!("Likewise for {}{more}.\n", names.join(", "));
+        }
     }
     text += "\nA link with #token controls this server: keep it to yourself, and off your stream.\n";
     if server.address().ip().is_unspecified() {
         text += &format!("Other machines reach it on port {} of this one's address.\n", server.address().port());
     }
-    text + &format!("Replays go to {}. Ctrl-C stops.", replays.display())
+    text + &format!("Replays go to the folder {}. Ctrl-C stops.", replays.display())
 }

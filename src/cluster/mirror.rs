@@ -47,15 +47,19 @@ impl Mirror {
             if self.cluster.connected()
                 && let Err(error) = self.session().await
             {
-                let error = format!("{error:#}");
-                if self.trouble.as_ref() != Some(&error) {
-                    tracing::warn!(error, "replays are not being shared; trying again");
-                }
-                self.trouble = Some(error);
+                self.complain(&error);
                 let _ = timeout(PERIOD * 4, self.leaving.changed()).await;
             }
             let _ = timeout(PERIOD, self.leaving.changed()).await;
         }
+    }
+
+    fn complain(&mut self, error: &anyhow::Error) {
+        let error = format!("{error:#}");
+        if self.trouble.as_ref() != Some(&error) {
+            tracing::warn!(error, "replays are not being shared; trying again");
+        }
+        self.trouble = Some(error);
     }
 
     /// Compares the folder with the store, then follows both until the connection breaks.
@@ -114,10 +118,13 @@ impl Mirror {
                 break;
             }
             if let Some(object) = downloads.pop() {
-                timeout(TRANSFER_TIME, self.download(&store, &object)).await??;
-                continue;
+                let Err(error) = timeout(TRANSFER_TIME, self.download(&store, &object)).await? else { continue };
+                // It goes last, so that one bad object holds up no other.
+                self.complain(&error);
+                downloads.insert(0, object);
+            } else {
+                self.trouble = None;
             }
-            self.trouble = None;
             tokio::select! {
                 object = news.next() => {
                     let object = object.context("the object store stopped reporting")??;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
@@ -13,7 +14,7 @@ use super::error::{Answer, Refusal};
 use super::limits;
 use crate::model::Problem;
 use crate::replay::{Folder, Replay, Summary};
-use crate::room::Rooms;
+use crate::room::{Clock, Rooms};
 
 /// A replay, with a key that changes whenever its bytes do.
 #[derive(Clone)]
@@ -48,7 +49,12 @@ impl Library {
             rooms,
             shelf: Default::default(),
             damaged: Mutex::default(),
-            parsed: Cache::builder().max_capacity(32).time_to_idle(Duration::from_secs(120)).build(),
+            parsed: Cache::builder()
+                .max_capacity(limits::PARSED_REPLAY_BYTES)
+                .weigher(|_, replay: &Replay| u32::try_from(replay.bytes().len()).unwrap_or(u32::MAX))
+                .eviction_policy(EvictionPolicy::lru())
+                .time_to_idle(Duration::from_secs(120))
+                .build(),
             opened: Mutex::default(),
         }
     }
@@ -92,46 +98,53 @@ impl Library {
 
     /// A replay that anyone may see, or with `secrets` also one that is running or ahead of its delay.
     pub async fn get(&self, id: &str, secrets: bool) -> Answer<Recorded> {
-        let missing = || Refusal::not_found(format!("there is no replay `{id}`")).help("/api/replays lists them");
-        let (rooms, path) = (self.rooms.clone(), self.folder.path_of(id));
-        // The file first: one that is there by then has been marked as secret by then.
-        let look = move || (path.and_then(stamp), if secrets { HashSet::new() } else { rooms.secrets() });
-        let (file, withheld) = spawn_blocking(look).await?;
-        let on_air = || Refusal::not_found("that match is still on the air").help("its replay comes when it has ended");
-        if withheld.contains(id) {
-            return Err(on_air());
+        let mut recorded = self.find(id).await;
+        let is_whole = recorded.as_ref().is_ok_and(|recorded| recorded.replay.complete());
+        if !is_whole && self.rooms.find_match(id, Clock::Live).is_some_and(|position| position.over) {
+            // It has only just ended, and its last bytes are on their way to the disk.
+            let rooms = self.rooms.clone();
+            spawn_blocking(move || rooms.flush()).await?;
+            recorded = self.find(id).await;
         }
+        // By its own id, since a link or a file system that ignores case finds a file under others.
+        let own_id = recorded.as_ref().map_or(id, |recorded| &recorded.replay.header().id).to_owned();
+        let rooms = self.rooms.clone();
+        if !secrets && spawn_blocking(move || rooms.is_secret(&own_id)).await? {
+            return Err(Refusal::not_found("that match is still on the air").help("its replay comes when it has ended"));
+        }
+        recorded
+    }
+
+    async fn find(&self, id: &str) -> Answer<Recorded> {
         if let Some(opened) = self.opened.lock().iter().find(|opened| opened.replay.header().id == id) {
             return Ok(opened.clone());
         }
-        let file = match file {
-            Some(file) => file,
-            None => {
-                let path = self.shelf(Duration::from_secs(1)).await?.paths.get(id).cloned().ok_or_else(missing)?;
-                spawn_blocking(|| stamp(path)).await?.ok_or_else(missing)?
-            }
+        if let Some(recorded) = self.read(self.folder.path_of(id)).await? {
+            return Ok(recorded);
+        }
+        let listed = self.shelf(Duration::from_secs(1)).await?.paths.get(id).cloned();
+        let missing = || Refusal::not_found(format!("there is no replay `{id}`")).help("/api/replays lists them");
+        self.read(listed).await?.ok_or_else(missing)
+    }
+
+    async fn read(&self, path: Option<PathBuf>) -> Answer<Option<Recorded>> {
+        let Some(path) = path else { return Ok(None) };
+        let parsed = self.parsed.clone();
+        let read = move || {
+            let Some(key) = stamp(&path) else { return Ok(None) };
+            let replay = parsed.try_get_with(key.clone(), || parse(&path)).map_err(Arc::unwrap_or_clone)?;
+            Ok(Some(Recorded { key, replay }))
         };
-        let (path, key) = file;
-        let replay = match self.parsed.get(&key) {
-            Some(replay) => replay,
-            None => {
-                let (parsed, key) = (self.parsed.clone(), key.clone());
-                spawn_blocking(move || parsed.try_get_with(key, || parse(&path)))
-                    .await?
-                    .map_err(Arc::unwrap_or_clone)?
-            }
-        };
-        // A file system that ignores case finds a file under ids that are not its own.
-        if withheld.contains(&replay.header().id) { Err(on_air()) } else { Ok(Recorded { key, replay }) }
+        spawn_blocking(read).await?
     }
 }
 
-/// The file, with a key for its present contents.
-fn stamp(path: PathBuf) -> Option<(PathBuf, Arc<str>)> {
+/// A key for the file's present contents.
+fn stamp(path: &Path) -> Option<Arc<str>> {
     let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
     let modified = metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     let key = format!("{} {} {}", path.display(), metadata.len(), modified.as_nanos());
-    Some((path, key.into()))
+    Some(key.into())
 }
 
 /// Its errors do not tell a stranger the server's paths.

@@ -32,6 +32,8 @@ pub const SPECTATOR_MESSAGES: u32 = 20;
 pub const WAITING_RERUNS: usize = 64;
 /// The feeds of replays that are kept.
 pub const FEED_CACHE_BYTES: u64 = 128 << 20;
+/// The files of the replays that are kept parsed.
+pub const PARSED_REPLAY_BYTES: u64 = 8 << 20;
 /// Replays that were opened from a file, and are kept in memory only.
 pub const OPENED_REPLAYS: usize = 8;
 pub const REPLAYS_A_PAGE: usize = 1000;

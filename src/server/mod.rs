@@ -28,6 +28,7 @@ use self::error::{Answer, Refusal};
 use self::library::Library;
 use self::listener::Door;
 use self::live::audience::Audiences;
+pub use self::live::spectator::spectator_frames;
 use self::live::tap::Tap;
 use self::memo::Memo;
 use self::reruns::Reruns;
@@ -64,6 +65,8 @@ struct App {
     cluster: Option<Cluster>,
     /// What other nodes answered.
     relayed: Memo,
+    /// Open sockets have a runtime of their own, so that no tick queues behind a storm of requests.
+    sockets: tokio::runtime::Handle,
     stopping: watch::Sender<bool>,
 }
 
@@ -97,6 +100,7 @@ pub struct Server {
     address: SocketAddr,
     stop: Stop,
     runtime: Runtime,
+    sockets: Runtime,
 }
 
 impl Server {
@@ -106,10 +110,12 @@ impl Server {
         let access = Access::new(token, public_url, allow_hosts)?;
         let door = Door::new(rooms.len());
         let runtime = tokio::runtime::Builder::new_multi_thread()
+            .thread_name("http")
             .max_blocking_threads(16)
             .thread_stack_size(limits::STACK_BYTES)
             .enable_all()
             .build()?;
+        let sockets = tokio::runtime::Builder::new_multi_thread().thread_name("sockets").enable_all().build()?;
         let context = runtime.enter();
         let stop = Stop::listen()?;
         let listener = listener::bind(&listen)?;
@@ -133,6 +139,7 @@ impl Server {
             audiences: Audiences::default(),
             take_overs: RateLimiter::direct(Quota::per_minute(limits::TAKE_OVERS)),
             relayed: Memo::new(limits::FEED_CACHE_BYTES / 4),
+            sockets: sockets.handle().clone(),
             stopping: watch::Sender::new(false),
             rooms,
             access,
@@ -145,7 +152,7 @@ impl Server {
             cluster.mirror(replays, app.rooms.clone());
         }
         drop(context);
-        Ok(Server { app: Arc::new(app), listener, address, stop, runtime })
+        Ok(Server { app: Arc::new(app), listener, address, stop, runtime, sockets })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -172,7 +179,7 @@ impl Server {
 
     /// Serves until Ctrl-C or SIGTERM, then ends each match cleanly.
     pub fn run(self) {
-        let Server { app, listener, mut stop, runtime, address } = self;
+        let Server { app, listener, mut stop, runtime, sockets, address } = self;
         runtime.block_on(async {
             let router = routes::router(&app);
             if let Some(cluster) = &app.cluster {
@@ -203,6 +210,7 @@ impl Server {
             }
         });
         runtime.shutdown_background();
+        sockets.shutdown_background();
     }
 }
 

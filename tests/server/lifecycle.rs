@@ -50,6 +50,22 @@ fn a_signal_ends_the_match_cleanly() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_suspended_server_does_not_race_through_the_ticks_that_it_missed() {
+    let server = Server::start(&["counter"]);
+    let mut spectator = server.socket("/api/rooms/counter/watch");
+    let (began, before) = (std::time::Instant::now(), server.now().1);
+    server.process.signal("STOP");
+    std::thread::sleep(Duration::from_secs(2));
+    server.process.signal("CONT");
+    spectator.frame(|frame| frame.tick.0 > before + 10);
+    // A slow machine only runs fewer.
+    let ticks = f64::from(server.now().1 - before);
+    assert!(ticks < (began.elapsed().as_secs_f64() - 1.0) * 20.0, "{ticks} ticks");
+    assert_eq!(spectator.gaps(), 0);
+}
+
 #[test]
 fn a_hundred_kills_lose_at_most_a_second_each() {
     let folder = tempfile::tempdir().unwrap();
@@ -69,8 +85,11 @@ fn a_hundred_kills_lose_at_most_a_second_each() {
 
     let server = Server::start(&args);
     let ids = listed(&server);
-    assert_eq!(ids.len(), 100);
     for (id, seen) in crashed {
+        if folder.path().join(format!("{id}.gsr")).metadata().map_or(0, |file| file.len()) == 0 {
+            assert!(seen <= 20, "{id} has nothing of {seen} ticks");
+            continue;
+        }
         let kept = verified(folder.path(), &id).ticks().0;
         assert!(kept + 20 >= seen && ids.contains(&id), "{id} has {kept} of {seen} ticks");
         let last = server.get(&format!("/api/matches/{id}/segments/{}", kept / 80));

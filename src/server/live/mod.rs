@@ -3,5 +3,5 @@
 pub mod audience;
 pub mod player;
 pub mod socket;
-mod spectator;
+pub mod spectator;
 pub mod tap;

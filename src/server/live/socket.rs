@@ -2,6 +2,8 @@
 //!
 //! axum's own upgrade hides the `TcpStream` behind buffers, and spectators need the bare stream.
 
+use std::sync::Arc;
+
 use axum::body::Body;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
@@ -15,14 +17,15 @@ use tokio::net::TcpStream;
 use tokio_websockets::{CloseCode, Message};
 
 use crate::server::error::{Answer, Refusal};
-use crate::server::limits;
 use crate::server::listener::Peer;
+use crate::server::{App, limits};
 
 /// A request for a WebSocket.
 pub struct Upgrade {
     accept: String,
     upgrade: OnUpgrade,
     peer: Peer,
+    runtime: tokio::runtime::Handle,
 }
 
 pub struct Socket {
@@ -31,17 +34,22 @@ pub struct Socket {
     pub peer: Peer,
 }
 
-impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
+impl FromRequestParts<Arc<App>> for Upgrade {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Upgrade> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Upgrade> {
         let mut upgrade = || {
             let value = |name| parts.headers.get(name).map(|value| value.as_bytes());
             value(header::UPGRADE).filter(|protocol| protocol.eq_ignore_ascii_case(b"websocket"))?;
             value(header::SEC_WEBSOCKET_VERSION).filter(|version| version == b"13")?;
             let proof = [value(header::SEC_WEBSOCKET_KEY)?, b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"].concat();
             let accept = BASE64_STANDARD.encode(sha1_smol::Sha1::from(proof).digest().bytes());
-            Some(Upgrade { accept, upgrade: parts.extensions.remove()?, peer: parts.extensions.remove()? })
+            Some(Upgrade {
+                accept,
+                upgrade: parts.extensions.remove()?,
+                peer: parts.extensions.remove()?,
+                runtime: app.sockets.clone(),
+            })
         };
         upgrade().ok_or_else(|| {
             Refusal::new(StatusCode::UPGRADE_REQUIRED, "this is a WebSocket")
@@ -53,11 +61,12 @@ impl<S: Send + Sync> FromRequestParts<S> for Upgrade {
 impl Upgrade {
     /// The answer that opens the socket, which `then` gets.
     pub fn then<F: Future<Output = ()> + Send>(self, then: impl FnOnce(Socket) -> F + Send + 'static) -> Response {
-        let Upgrade { accept, upgrade, peer } = self;
-        tokio::spawn(async move {
+        let Upgrade { accept, upgrade, peer, runtime } = self;
+        runtime.spawn(async move {
             // A client may send nothing until it has this answer, so what hyper has read ahead is of no use.
             let parts = upgrade.await.ok().and_then(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>().ok());
-            let Some(stream) = parts.map(|parts| parts.io.into_inner()) else { return };
+            let moved = parts.and_then(|parts| parts.io.into_inner().into_std().and_then(TcpStream::from_std).ok());
+            let Some(stream) = moved else { return };
             let _ = socket2::SockRef::from(&stream).set_send_buffer_size(limits::SEND_BUFFER);
             then(Socket { stream, peer }).await;
         });

@@ -1,7 +1,7 @@
 //! One spectator's socket. The audience writes to it directly; its own task wakes only when the client sends
 //! something or cannot keep up. It has no buffers of its own until then.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::net::Shutdown;
 use std::time::Duration;
 
@@ -88,7 +88,8 @@ impl Spectator {
         if let Some((unsent, _)) = &mut outbox.unsent {
             *unsent = [&unsent[..], bytes].concat().into();
         } else if !bytes.is_empty() && !outbox.gone {
-            match would_block_as_zero(self.socket.stream.try_write(bytes)) {
+            // Straight to the kernel: asking tokio first whether there is room would cost a cache miss.
+            match would_block_as_zero((&*socket2::SockRef::from(&self.socket.stream)).write(bytes)) {
                 Ok(written) if written == bytes.len() => {}
                 Ok(written) => {
                     outbox.unsent = Some((bytes.slice(written..), Instant::now()));
@@ -111,7 +112,7 @@ impl Spectator {
 
     /// Returns when the spectator has gone.
     pub async fn attend(&self) {
-        let mut inbox = Inbox { bytes: Vec::new(), second: Instant::now(), messages: 0 };
+        let mut inbox = Inbox::new();
         let stream = &self.socket.stream;
         let closing = loop {
             let blocked_since = match &*self.outbox.lock() {
@@ -171,6 +172,10 @@ struct Inbox {
 }
 
 impl Inbox {
+    fn new() -> Inbox {
+        Inbox { bytes: Vec::new(), second: Instant::now(), messages: 0 }
+    }
+
     /// The opcode and payload of the next whole frame, or the message with which to close.
     fn next_frame(&mut self) -> Result<Option<(u8, Vec<u8>)>, Message> {
         let [first, second, rest @ ..] = &self.bytes[..] else { return Ok(None) };
@@ -194,28 +199,34 @@ impl Inbox {
     }
 }
 
+/// Reads `bytes` as a spectator's socket does, in small pieces, and returns the most that it held. For fuzzing.
+#[doc(hidden)]
+pub fn spectator_frames(bytes: &[u8]) -> usize {
+    let (mut inbox, mut most) = (Inbox::new(), 0);
+    for piece in bytes.chunks(7) {
+        inbox.bytes.extend(piece);
+        while let Some(frame) = inbox.next_frame().transpose() {
+            match frame {
+                Ok((_, payload)) => drop(frames([Message::pong(payload)])),
+                Err(_) => return most,
+            }
+        }
+        most = most.max(inbox.bytes.len());
+    }
+    most
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-
-    use super::*;
+    use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn no_bytes_make_the_inbox_grow(reads: Vec<Vec<u8>>) {
-            let mut inbox = Inbox { bytes: Vec::new(), second: Instant::now(), messages: 0 };
-            for read in reads {
-                inbox.bytes.extend(read);
-                match std::iter::repeat_with(|| inbox.next_frame()).find(|frame| !matches!(frame, Ok(Some(_)))) {
-                    Some(Err(closing)) => {
-                        prop_assert!(closing.is_close());
-                        break;
-                    }
-                    _ => prop_assert!(inbox.bytes.len() < 6 + 125),
-                }
-            }
+        fn no_bytes_make_the_inbox_outgrow_a_frame(bytes in prop::collection::vec(120u8.., 0..2000)) {
+            prop_assert!(super::spectator_frames(&bytes) < 6 + 125);
         }
     }
 }

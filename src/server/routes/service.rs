@@ -92,6 +92,9 @@ pub fn complete(document: OpenApi) -> Value {
     let describe = |(path, mut item): (String, Value)| {
         for operation in item.as_object_mut().into_iter().flat_map(|item| item.values_mut()) {
             operation["responses"]["default"] = refusal.clone();
+            for response in operation["responses"].as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
+                response["description"] = response["description"].as_str().unwrap_or("The answer").into();
+            }
         }
         let path = path.replace("{*", "{");
         let variables = path.split(['{', '}']).skip(1).step_by(2);
