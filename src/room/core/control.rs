@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Core;
@@ -16,6 +17,8 @@ use crate::sim::{Change, Setup};
 
 const MAX_CAPTION: usize = 200;
 const MAX_LABEL: usize = 60;
+/// The room answers nothing else while it steps, not even a shutdown.
+const LONGEST_STEP: Duration = Duration::from_secs(10);
 /// An overlay that connects this long after an instant replay should have ended does not play it.
 const REPLAY_SLACK: Duration = Duration::from_secs(3);
 
@@ -119,8 +122,9 @@ impl Core {
     fn step(&mut self, ticks: u32) -> Result<Reply, Problem> {
         within("ticks", ticks.into(), 1.0, 1000.0)?;
         self.pause()?;
+        let started = ThreadTime::now();
         for _ in 0..ticks {
-            if self.phase == Phase::Paused {
+            if self.phase == Phase::Paused && started.elapsed() < LONGEST_STEP {
                 self.settle();
                 self.tick();
             }
