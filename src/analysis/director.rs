@@ -32,7 +32,9 @@ const COMFORTABLE: f64 = 0.6;
 const SAFE: f64 = 0.85;
 /// A zoom below this is not worth leaving the whole field for.
 const SLIGHT: f64 = 1.15;
+/// In 3D: the closest that the field's camera comes, and a chase from further back than the pilot's, to show the fight.
 const DEEP_ZOOM: f64 = 5.0;
+const CHASE_ZOOM: f64 = 0.65;
 /// Bounds what a flood of events can cost.
 const MAX_BEATS: usize = 256;
 
@@ -167,7 +169,7 @@ impl Director {
         }
         // In 3D the whole field is a few specks, so it is shown less.
         let lost = now - self.wide_at >= if self.deep() { 2.0 * LOST } else { LOST };
-        let zoom = if self.deep() { 1.0 } else { 1.0 + (self.field.zoom - 1.0) * 0.6 };
+        let zoom = if self.deep() { CHASE_ZOOM } else { 1.0 + (self.field.zoom - 1.0) * 0.6 };
         match busiest.filter(|_| !lost && (self.deep() || zoom >= SLIGHT)) {
             None => Some((WIDE, false)),
             Some(seat) if self.framing == WIDE && !self.deep() => {
@@ -211,7 +213,7 @@ impl Director {
         let alone = beats[0].present.filter(|seat| beats.iter().all(|beat| beat.present == Some(*seat)));
         let places: Option<Vec<Place>> = beats.iter().map(|beat| beat.place).chain(also.map(Some)).collect();
         match (alone.filter(|_| also.is_none()), places) {
-            (Some(seat), _) if self.deep() => Framing { subject: Subject::Seat(seat), zoom: 1.0 },
+            (Some(seat), _) if self.deep() => Framing { subject: Subject::Seat(seat), zoom: CHASE_ZOOM },
             (Some(seat), None) => Framing { subject: Subject::Seat(seat), zoom: closest },
             (None, None) => WIDE,
             (_, Some(places)) => {

@@ -18,7 +18,9 @@ export class Headline {
 
   /** @param {Moment} moment */
   update(moment) {
-    setText(this.#title, moment.assets.info.title);
+    const { title } = moment.assets.info;
+    if (title !== this.#title.textContent) this.#title.style.setProperty("--letters", String(title.length));
+    setText(this.#title, title);
     setText(this.#tag, moment.ended ? "Final" : "Live");
     setAttribute(this.#tag, "class", moment.ended ? "tag accent" : "tag live");
     this.#clock.update(moment);

@@ -50,11 +50,11 @@ export class Arrangement {
     const { field, headline, scoreboard, events, standings, vote, prediction, join, caption } = this.#parts;
     const turns = layout === "side" || layout === "tall";
     fill(this.deck, turns && [prediction, vote, standings]);
-    fill(this.#over, layout !== "stack" && [events, caption]);
+    fill(this.#over, layout !== "stack" && [layout !== "wings" && events, caption]);
     const columns = {
       wings: [
         [headline, scoreboard, standings],
-        [prediction, vote, join],
+        [prediction, vote, events, join],
       ],
       side: [[headline, scoreboard, this.deck, join], []],
       tall: [[scoreboard], [this.deck, join]],
@@ -75,7 +75,7 @@ export class Arrangement {
       return ["stack", Math.floor(Math.min(width / (alone ? 40 : COLUMN + 2), height / (ems + 1.5)))];
     }
     const tall = width < height * 1.1;
-    const em = tall ? Math.min(width / 34, height / 58) : Math.min(width / 56, height / 42);
+    const em = tall ? Math.min(width / 34, height / 58) : Math.min(width / 58, height / 45);
     if (!(scoreboard || standings || vote || join)) return ["bare", Math.min(width, height) / 38];
     if (tall) return ["tall", em];
     const spare = this.#aspect === null ? 0 : (width - (height - 2 * em) * this.#aspect) / em;

@@ -40,7 +40,7 @@ export function sourceCard(room, preview) {
   }
 
   function download() {
-    const href = URL.createObjectURL(new Blob([waitingPage(address(), url("healthz"))], { type: "text/html" }));
+    const href = URL.createObjectURL(new Blob([waitingPage(address(), url("static/logo.svg"))], { type: "text/html" }));
     h("a", { href, download: `grandstand-${room}.html` }).click();
     URL.revokeObjectURL(href);
   }
