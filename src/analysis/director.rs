@@ -131,6 +131,7 @@ impl Director {
             return Some(match self.framing.subject {
                 _ if may_cut => (best, true),
                 Subject::Place(centre) => (self.frame(dramas, Some(centre)), false),
+                Subject::Seat(seat) if self.deep() => (self.pull_back(seat, dramas, now), false),
                 _ => (WIDE, false),
             });
         }
@@ -148,6 +149,14 @@ impl Director {
                 (time && best.zoom > self.framing.zoom * 1.25).then_some((best, false))
             }
         }
+    }
+
+    /// From a chase to a view of the chased seat and `dramas`. The seat is somewhere near its nearest event.
+    fn pull_back(&self, seat: Seat, dramas: &[Beat], now: f64) -> Framing {
+        let near = |beat: &&Beat| beat.present == Some(seat) && (beat.at - now).abs() <= LOOK_AHEAD;
+        let Some(place) = self.beats.iter().filter(near).find_map(|beat| beat.place) else { return WIDE };
+        let framing = self.frame(dramas, Some(place));
+        Framing { zoom: framing.zoom.min(DEEP_ZOOM / 2.0), ..framing }
     }
 
     /// The shot for a lull, if the present one has had its time.
