@@ -168,6 +168,8 @@ pub struct Lens {
     pub unit: f64,
     /// Lines fade beyond this depth.
     pub haze: f64,
+    /// How far the eye is from what it looks at.
+    pub focus: f64,
     pub follow: Option<Seat>,
 }
 
@@ -203,8 +205,9 @@ impl Lens {
             world.x += reach * (moment.seconds() * 61.0).sin();
             world.y += reach * (moment.seconds() * 47.0).cos();
         }
-        let haze = (field.longest_side() * 0.5).max((pose.target - pose.eye).length() * 0.75);
-        Lens { world, viewport, unit, haze, follow: pose.follow }
+        let focus = (pose.target - pose.eye).length();
+        let haze = (field.longest_side() * 0.5).max(focus * 0.75);
+        Lens { world, viewport, unit, haze, focus, follow: pose.follow }
     }
 
     /// The projection for a node: the world's, or one pinned to a point of the viewport.

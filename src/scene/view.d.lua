@@ -1,0 +1,206 @@
+---@meta
+
+---What `view.lua` returns.
+---@class View
+---@field draw? fun(scene: Scene, state: any, match: Match, events: table[]) Describes one tick. `events` are its own.
+---@field frames? table<string, integer> For art that is a strip of frames: how many.
+---@field meshes? table<string, Mesh> Solids for `scene.mesh`, by name.
+---@field sounds? table<string, Voice|Voice[]> Sounds for `scene.sound`, by name: one voice, or up to 8 at once.
+
+---An entry of `View.meshes`.
+---@class Mesh
+---@field vertices? number[][] A list of `{ x, y, z }`. Its nose is towards +z, and its top towards +y.
+---@field faces? table[] Lists of vertex numbers, such as `{ 1, 2, 3 }`, seen from both sides. Each may have its own `color`, and `glow = true` to leave it unshaded.
+---@field lines? integer[][] Lists of vertex numbers to draw a line through. A fixed grid is cheapest this way.
+
+---One tone or noise of an entry of `View.sounds`.
+---@class Voice
+---@field wave? "square"|"sine"|"triangle"|"saw"|"noise" Default `square`.
+---@field pitch? number In Hz. Default 440.
+---@field to? number The pitch that it slides to.
+---@field notes? number[] Instead of `pitch`: up to 64 pitches, one after another. 0 is a rest.
+---@field seconds? number Its length, up to 4. Default 0.2.
+---@field delay? number Seconds before it starts.
+---@field attack? number Seconds that it takes to swell.
+---@field volume? number From 0 to 1. Default 0.5.
+---@field vibrato? number From 0 to 1.
+
+---The fields of every call but `field`, `sound` and `shake`.
+---@class Node
+---@field key? number|string Makes it the same thing from tick to tick, so that it glides.
+---@field x? number To the right.
+---@field y? number Down; in 3D, up.
+---@field z? number Forward, in 3D.
+---@field layer? number Higher is in front. Within a layer, later calls are.
+---@field color? string|integer|false If not given: the seat's colour, or white.
+---@field opacity? number 0 is invisible. Default 1.
+---@field glow? boolean Adds its light to what is behind. Circles and particles get a halo.
+---@field blink? boolean|number Blinks: `true`, or how many times a second.
+---@field hidden? boolean Draws nothing, but a camera can still follow it.
+---@field seat? integer|false The seat that it belongs to.
+---@field figure? boolean It stands for `seat`: it carries the name, and cameras follow it.
+---@field hud? "top-left"|"top"|"top-right"|"left"|"center"|"right"|"bottom-left"|"bottom"|"bottom-right" Pins it to this point of the picture, in front of the world.
+---@field only? integer|false Just for those who follow or play this seat.
+
+---The space that the game is played in, and how cameras look at it. Call it first.
+---@class FieldNode
+---@field width number Along x.
+---@field height number Along y.
+---@field depth? number Along z. It makes the game 3D.
+---@field x? number Its lowest x.
+---@field y? number Its lowest y.
+---@field z? number Its lowest z.
+---@field background? string|integer|false Left out of a transparent overlay.
+---@field follow? boolean Players get the camera that follows them, as in 3D.
+---@field zoom? number Of a flat camera that follows a seat. Default 2.
+---@field distance? number How far behind a figure the chase camera is. Default 200.
+---@field rise? number How far above it.
+---@field fov? number Degrees in view across the picture's shorter side. Default 60.
+
+---A picture from `art/`.
+---@class SpriteNode: Node
+---@field art string Its file's name, without `.svg`.
+---@field width? number If not given, it follows from the art.
+---@field height? number Likewise.
+---@field scale? number Multiplies the size of its art or mesh. Default 1.
+---@field angle? number Radians, clockwise.
+---@field flip? boolean Mirrors left and right.
+---@field frame? number Which frame of its art, from 1. It wraps round. Default 1.
+---@field fps? number Loops its art's frames by itself, so many a second.
+---@field pulse? number Swells and shrinks by this share of its size.
+
+---A rectangle, with its centre at `x`, `y`.
+---@class RectNode: Node
+---@field width number Across.
+---@field height number Down.
+---@field angle? number Radians, clockwise.
+---@field corner? number The radius of its corners.
+---@field thickness? number Draws only an outline, this thick.
+
+---A disc or a ring.
+---@class CircleNode: Node
+---@field radius number From its centre.
+---@field thickness? number Draws only an outline, this thick.
+---@field pulse? number Swells and shrinks by this share of its size.
+
+---One line of text, with a dark rim.
+---@class TextNode: Node
+---@field text string|number `{name}` is the name of `seat`'s holder.
+---@field size? number The height of a line. Default 16.
+---@field align? "left"|"center"|"right" Which part of it is at `x`.
+
+---A grid of square cells, with its top left corner at `x`, `y`.
+---@class TilesNode: Node
+---@field cells table A list of rows, or all rows in one list.
+---@field legend table From a cell's value to `"art"`, `{ "art", frame }` or `"#colour"`. Other cells are empty.
+---@field columns? integer Needed when the cells are in one list.
+---@field rows? integer If not given, as many as the cells fill.
+---@field first? integer The index at which the lists start, if not 1.
+---@field size? number The side of a cell. Default 32.
+---@field fps? number Loops its art's frames by itself, so many a second.
+
+---A line through points, from tail to head, or a polygon. `x`, `y`, `z` move all of it.
+---@class PathNode: Node
+---@field xs? number[] The points' x.
+---@field ys? number[] The points' y.
+---@field zs? number[] The points' z, in 3D.
+---@field points? table Instead of those: a list of `{ x = 1, y = 2 }` or `{ 1, 2 }`, or x, y, x, y, … in one list (x, y, z in 3D).
+---@field first? integer The index of the first point to use, if not 1.
+---@field last? integer The index of the last, if not the list's length.
+---@field count? integer How many points to use, up to `last` or from `first`.
+---@field ring? integer The lists are rings: index 1 comes after this one.
+---@field head_first? boolean The lists run from head to tail.
+---@field thickness? number In 3D, in HUD units. Default 2.
+---@field angle? number Radians, clockwise.
+---@field closed? boolean Joins the head to the tail.
+---@field fill? boolean Fills it as a polygon.
+---@field outline? string|integer|false The colour of a rim.
+---@field stripes? string|integer|false The colour of bands across it.
+---@field shine? number How much lighter its core is.
+---@field taper? boolean Narrows its tail.
+---@field art? string Drawn at the head. The art's right points along the path.
+---@field scale? number Multiplies the size of its art or mesh. Default 1.
+---@field frame? number Which frame of its art, from 1. It wraps round. Default 1.
+---@field fps? number Loops its art's frames by itself, so many a second.
+
+---A straight line for each pair of points. In 3D they fade with distance.
+---@class LinesNode: Node
+---@field xs? number[] The points' x.
+---@field ys? number[] The points' y.
+---@field zs? number[] The points' z, in 3D.
+---@field points? table Instead of those: a list of `{ x = 1, y = 2 }` or `{ 1, 2 }`, or x, y, x, y, … in one list (x, y, z in 3D).
+---@field thickness? number In 3D, in HUD units. Default 1.
+---@field angle? number Radians, clockwise.
+
+---A disc at each point.
+---@class DotsNode: Node
+---@field xs? number[] The points' x.
+---@field ys? number[] The points' y.
+---@field zs? number[] The points' z, in 3D.
+---@field points? table Instead of those: a list of `{ x = 1, y = 2 }` or `{ 1, 2 }`, or x, y, x, y, … in one list (x, y, z in 3D).
+---@field radius? number Of each. Default 2.
+---@field angle? number Radians, clockwise.
+
+---A flat-shaded solid, in 3D.
+---@class MeshNode: Node
+---@field mesh string Its name in `View.meshes`.
+---@field scale? number Multiplies the size of its art or mesh. Default 1.
+---@field yaw? number Radians to the right, from +z towards +x.
+---@field pitch? number Then up.
+---@field roll? number Then round its nose, right side down.
+---@field forward? table Instead of those: the direction of its nose.
+---@field up? table With `forward`: the direction of its top.
+---@field bank? number A further roll, which the chase camera does not share.
+---@field min_size? number However far, it spans this many HUD units.
+---@field thickness? number Of its lines, in HUD units. Default 1.
+
+---Scattered points: over a flat field, or all round the sky in 3D.
+---@class StarsNode: Node
+---@field count? number How many. Default 200.
+---@field radius? number Of the largest, in HUD units. Default 1.
+---@field spread? number In 3D: makes them dust, in a cube this large round the eye.
+
+---A burst. Call it once: it plays on by itself.
+---@class ParticlesNode: Node
+---@field count? number How many. Default 12.
+---@field speed? number|number[] Units a tick, or `{ min, max }`: `{ 1, 4 }`.
+---@field ticks? number How long they last; 2 s at most. Default 12.
+---@field radius? number Of each, at first. Default 2.
+---@field fade_to? string|integer|false Their colour at the end.
+---@field gravity? number Added to their speed along y, each tick.
+---@field drag? number The share of their speed that they lose each tick.
+---@field angle? number In a flat game: the direction they fly in.
+---@field spread? number The radians that they fan out over. Default 6.28.
+---@field art? string Draws them as this art, tumbling.
+
+---Starts a sound. `scene.sound("boom")` is short for `scene.sound({ name = "boom" })`.
+---@class SoundNode
+---@field name string Its name in `View.sounds`.
+---@field volume? number Multiplies its own. Default 1.
+---@field only? integer|false Just for those who follow or play this seat.
+---@field radius? number It fades out at this distance from a followed figure.
+---@field x? number To the right.
+---@field y? number Down; in 3D, up.
+---@field z? number Forward, in 3D.
+
+---Shakes the camera, except for those who prefer reduced motion. Call it once.
+---@class ShakeNode
+---@field strength? number In HUD units. Default 4.
+---@field ticks? number How long it lasts; 2 s at most. Default 8.
+
+---What `View.draw` draws with.
+---@class Scene
+---@field field fun(node: FieldNode) The space that the game is played in, and how cameras look at it. Call it first.
+---@field sprite fun(node: SpriteNode) A picture from `art/`.
+---@field rect fun(node: RectNode) A rectangle, with its centre at `x`, `y`.
+---@field circle fun(node: CircleNode) A disc or a ring.
+---@field text fun(node: TextNode) One line of text, with a dark rim.
+---@field tiles fun(node: TilesNode) A grid of square cells, with its top left corner at `x`, `y`.
+---@field path fun(node: PathNode) A line through points, from tail to head, or a polygon. `x`, `y`, `z` move all of it.
+---@field lines fun(node: LinesNode) A straight line for each pair of points. In 3D they fade with distance.
+---@field dots fun(node: DotsNode) A disc at each point.
+---@field mesh fun(node: MeshNode) A flat-shaded solid, in 3D.
+---@field stars fun(node: StarsNode) Scattered points: over a flat field, or all round the sky in 3D.
+---@field particles fun(node: ParticlesNode) A burst. Call it once: it plays on by itself.
+---@field sound fun(node: SoundNode|string) Starts a sound. `scene.sound("boom")` is short for `scene.sound({ name = "boom" })`.
+---@field shake fun(node: ShakeNode) Shakes the camera, except for those who prefer reduced motion. Call it once.

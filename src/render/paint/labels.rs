@@ -2,14 +2,16 @@
 
 use super::brush::Ink;
 use super::{Align, Easel, Item};
-use crate::model::Seat;
+use crate::model::{MAX_SEATS, Seat};
 use crate::scene::{Color, Kind, Slot};
 
 /// In HUD units, and the least in pixels.
-const NAME_SIZE: f64 = 11.5;
+const NAME_SIZE: f64 = 12.0;
 const SMALLEST_NAME: f64 = 9.0;
 /// With more seats than this, names are smaller.
 const CROWD: usize = 16;
+/// A name moves past this many others. In a thicker crowd it is left out.
+const MOST_MOVES: usize = 2;
 
 const PLAIN: Ink = Ink { color: Color::WHITE, alpha: 1.0, glow: false };
 
@@ -27,7 +29,17 @@ impl Easel<'_> {
         }
     }
 
-    pub(super) fn label(&mut self, item: &Item, you: Option<Seat>) {
+    /// In a fixed order, so that when two names meet it is always the same one that gives way.
+    pub(super) fn labels(&mut self, items: &[Item], you: Option<Seat>) {
+        let mut figures: Vec<&Item> =
+            items.iter().filter(|item| item.node.is(Slot::Figure) && self.presence(&item.node) > 0.5).collect();
+        figures.sort_by_key(|item| (item.node.seat(Slot::Seat) != you, item.node.seat(Slot::Seat)));
+        let mut taken = Vec::new();
+        figures.into_iter().take(MAX_SEATS).for_each(|item| self.label(item, you, &mut taken));
+    }
+
+    /// `taken` has the middle and half the width of each name so far.
+    fn label(&mut self, item: &Item, you: Option<Seat>, taken: &mut Vec<[f64; 3]>) {
         let (seats, seat) = (&self.moment.frame.seats, item.node.seat(Slot::Seat));
         let holder = seat.and_then(|seat| seats.get(seat.index()));
         let (Some(holder), Some(spot)) = (holder, item.projection.spot(item.node.head())) else { return };
@@ -41,9 +53,19 @@ impl Easel<'_> {
         let chased = item.projection.eye.is_some() && self.lens.follow == seat;
         let side = if chased || spot.y - gap - size * 0.5 < top { 1.0 } else { -1.0 };
         let half = self.brush.text_width(&holder.name, size) / 2.0 + size * 0.2;
-        let (x, y) = (spot.x.min(left + width - half).max(left + half), spot.y + side * gap);
+        let (x, mut y) = (spot.x.min(left + width - half).max(left + half), spot.y + side * gap);
+        let mut moves = 0;
+        while let Some(other) =
+            taken.iter().find(|other| (other[0] - x).abs() < other[2] + half && (other[1] - y).abs() < size * 0.99)
+        {
+            if moves == MOST_MOVES {
+                return;
+            }
+            (y, moves) = (other[1] + side * size, moves + 1);
+        }
+        taken.push([x, y, half]);
         let color = seat.and_then(|seat| self.seat_color(seat)).unwrap_or(Color::WHITE);
-        let ink = PLAIN.colored(color.mix(Color::WHITE, if seat == you { 1.0 } else { 0.35 }));
+        let ink = PLAIN.colored(color.mix(Color::WHITE, if seat == you { 1.0 } else { 0.45 }));
         self.brush.text(ink, &holder.name, [x, y], size, Align::Center, true);
 
         if seat == you && !chased {

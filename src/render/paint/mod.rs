@@ -107,7 +107,7 @@ impl Painter {
         let (world, hud) = items.split_at(items.partition_point(|item| !item.node.is(Slot::Hud)));
         world.iter().for_each(|item| easel.draw(item));
         if picture.labels {
-            world.iter().filter(|item| item.node.is(Slot::Figure)).for_each(|item| easel.label(item, picture.you));
+            easel.labels(world, picture.you);
         }
         hud.iter().for_each(|item| easel.draw(item));
         if let Some(state) = &picture.frame.state {
@@ -159,7 +159,7 @@ impl<'a> Easel<'a> {
             let projection = self.lens.projection(node.raw(Slot::Hud));
             let tint = node.color(Slot::Color).or_else(|| self.seat_color(node.seat(Slot::Seat)?));
             let dimmed = (moment.seconds() * node.get(Slot::Blink)).fract() >= 0.55;
-            let alpha = node.get(Slot::Opacity) * if dimmed { 0.25 } else { 1.0 };
+            let alpha = node.get(Slot::Opacity) * self.presence(&node) * if dimmed { 0.25 } else { 1.0 };
             let ink = Ink { color: tint.unwrap_or(Color::WHITE), alpha, glow: node.is(Slot::Glow) };
             let far = node.kind == Kind::Stars && projection.eye.is_some();
             (if far { f64::MAX } else { projection.depth(node.head()) }, Item { node, projection, tint, ink })
@@ -168,6 +168,16 @@ impl<'a> Easel<'a> {
         let layer = |item: &Item| (item.node.is(Slot::Hud), item.node.raw(Slot::Layer));
         items.sort_by(|(a_depth, a), (b_depth, b)| layer(a).cmp(&layer(b)).then(b_depth.total_cmp(a_depth)));
         items.into_iter().map(|(_, item)| item).collect()
+    }
+
+    /// A pursuer fades as it comes between the chase camera and its subject, or it would fill the picture.
+    fn presence(&self, node: &Posed) -> f64 {
+        let chasing_another =
+            self.moment.field.deep() && self.lens.follow.is_some_and(|seat| Some(seat) != node.seat(Slot::Seat));
+        if !(chasing_another && node.is(Slot::Figure)) {
+            return 1.0;
+        }
+        (2.0 * self.lens.world.depth(node.head()) / self.lens.focus - 0.8).clamp(0.15, 1.0)
     }
 
     fn seat_color(&self, seat: Seat) -> Option<Color> {

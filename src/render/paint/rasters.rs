@@ -61,34 +61,39 @@ fn weighed(pixmap: Option<Pixmap>) -> (Raster, usize) {
 pub struct Rasters {
     /// By a hash of the assets' id.
     art: Cache<(u64, Look, [u32; 2]), Raster>,
+    trees: Cache<(u64, usize, Color), Option<Arc<Tree>>>,
     /// By size in half pixels, colour, and whether it has a rim.
     text: Cache<(String, u32, Color, bool), Raster>,
     widths: Cache<String, f32>,
 }
 
 impl Rasters {
-    pub fn art(&self, assets: &Assets, look: Look, [width, height]: [u32; 2]) -> Raster {
+    /// A pixel is linear in `currentColor`, so any tint lies between the art in black and in white.
+    pub fn art(&self, assets: &Assets, look: Look, size: [u32; 2]) -> Raster {
+        let (id, art) = (FxBuildHasher.hash_one(assets.id()), assets.library().art.get(look.art)?);
+        let look = Look { tint: look.tint.or(Some(Color::WHITE)), ..look };
         let make = || {
-            let art = assets.library().art.get(look.art)?;
-            let tint = look.tint.unwrap_or(Color::WHITE);
-            let tree = parse(&art.svg.replace("currentColor", &tint.to_string()))?;
-            let mut pixmap = Pixmap::new(width, height)?;
-            let scale = Transform::from_scale(width as f32 / art.width as f32, height as f32 / art.height as f32);
-            resvg::render(
-                &tree,
-                scale.post_translate(-f32::from(look.frame) * width as f32, 0.0),
-                &mut pixmap.as_mut(),
-            );
-            if !art.svg.contains("currentColor") {
-                for pixel in pixmap.data_mut().chunks_exact_mut(4) {
-                    for (channel, share) in pixel.iter_mut().zip(tint.channels()) {
-                        *channel = (u32::from(*channel) * u32::from(share) / 255) as u8;
-                    }
-                }
+            let (tint, tintable) = (look.tint?, art.svg.contains("currentColor"));
+            if tint == Color::WHITE || (tint == Color::BLACK && tintable) {
+                let parsed =
+                    || (parse(&art.svg.replace("currentColor", &tint.to_string())).map(Arc::new), 8 * art.svg.len());
+                let tree = self.trees.get((id, look.art, tint), parsed)?;
+                let (mut pixmap, [width, height]) = (Pixmap::new(size[0], size[1])?, size.map(|side| side as f32));
+                let scale = Transform::from_scale(width / art.width as f32, height / art.height as f32);
+                resvg::render(&tree, scale.post_translate(-f32::from(look.frame) * width, 0.0), &mut pixmap.as_mut());
+                return Some(pixmap);
+            }
+            let in_color = |color| self.art(assets, Look { tint: Some(color), ..look }, size);
+            let mut pixmap = Pixmap::clone(&*in_color(Color::WHITE)?);
+            let dark = if tintable { in_color(Color::BLACK) } else { None };
+            let shares = tint.channels().map(u32::from);
+            for (at, light) in pixmap.data_mut().iter_mut().enumerate().filter(|(at, _)| at % 4 != 3) {
+                let dark = dark.as_ref().map_or(0, |dark| u32::from(dark.data()[at]));
+                *light = ((u32::from(*light) * shares[at % 4] + dark * (255 - shares[at % 4])) / 255) as u8;
             }
             Some(pixmap)
         };
-        self.art.get((FxBuildHasher.hash_one(assets.id()), look, [width, height]), || weighed(make()))
+        self.art.get((id, look, size), || weighed(make()))
     }
 
     /// The text is in the middle of the raster.
@@ -98,11 +103,7 @@ impl Rasters {
             let size = halves as f32 / 2.0;
             let length = self.text_width(text) * size;
             let [width, height] = [(length + size).min(4.0 * MAX_RASTER_SIDE as f32), size * 1.6].map(f32::ceil);
-            let rim = if rim {
-                r##"stroke="#10121c" stroke-opacity="0.85" stroke-width="20" stroke-linejoin="round""##
-            } else {
-                ""
-            };
+            let rim = if rim { r##"stroke="#10121c" stroke-width="26" stroke-linejoin="round""## } else { "" };
             let tree = parse(&text_svg(text, &format!(r#"fill="{color}" paint-order="stroke" {rim}"#)))?;
             let mut pixmap = Pixmap::new(width as u32, height as u32)?;
             let transform = Transform::from_scale(size / 100.0, size / 100.0);

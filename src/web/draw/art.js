@@ -6,9 +6,24 @@ const MAX_SIDE = 2048;
 /** Of all rasters together. When there are more, they are all forgotten: those in use come back at once. */
 const MAX_PIXELS = 12 << 20;
 
-/** @type {Map<Art, Map<string, HTMLCanvasElement>>} */
+/** By what they were made from, then by how. @type {Map<object, Map<string, any>>} */
 const rasters = new Map();
 let pixels = 0;
+
+/** @template {{ width: number, height: number }} T @param {object} source @param {string} key @param {() => T} make @returns {T} */
+function remembered(source, key, make) {
+  let raster = rasters.get(source)?.get(key);
+  if (!raster) {
+    if (pixels > MAX_PIXELS) {
+      rasters.clear();
+      pixels = 0;
+    }
+    raster = make();
+    rasters.set(source, (rasters.get(source) ?? new Map()).set(key, raster));
+    pixels += raster.width * raster.height + 1024;
+  }
+  return raster;
+}
 
 /** Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms. @param {number} side */
 const rounded = (side) => Math.min(MAX_SIDE, Math.ceil(2 ** (Math.ceil(Math.log2(side) * 3) / 3)));
@@ -56,18 +71,9 @@ export class Art {
   /** At least so many pixels large. @param {number} frame @param {number | null} tint @param {number} across @param {number} down */
   raster(frame, tint, across, down) {
     const [width, height] = [rounded(across), rounded(down)];
-    const key = `${frame} ${tint} ${width} ${height}`;
-    let raster = rasters.get(this)?.get(key);
-    if (!raster) {
-      if (pixels > MAX_PIXELS) {
-        rasters.clear();
-        pixels = 0;
-      }
-      raster = this.#rasterise(frame, tint ?? WHITE, width, height);
-      rasters.set(this, (rasters.get(this) ?? new Map()).set(key, raster));
-      pixels += width * height + 1024;
-    }
-    return raster;
+    return remembered(this, `${frame} ${tint} ${width} ${height}`, () =>
+      this.#rasterise(frame, tint ?? WHITE, width, height),
+    );
   }
 
   /**
@@ -77,12 +83,13 @@ export class Art {
    */
   #rasterise(frame, tint, width, height) {
     /** @param {HTMLImageElement} image */
-    const read = (image) => {
-      const context = surface(width, height, true);
-      context.drawImage(image, -frame * width, 0, this.frames * width, height);
-      return context.getImageData(0, 0, width, height);
-    };
-    const image = read(this.#light);
+    const read = (image) =>
+      remembered(image, `${frame} ${width} ${height}`, () => {
+        const context = surface(width, height, true);
+        context.drawImage(image, -frame * width, 0, this.frames * width, height);
+        return context.getImageData(0, 0, width, height);
+      });
+    const image = new ImageData(read(this.#light).data.slice(), width, height);
     if (tint !== WHITE) {
       const [light, dark] = [image.data, this.#dark && read(this.#dark).data];
       for (let channel = 0; channel < 3; channel++) {

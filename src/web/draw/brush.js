@@ -16,6 +16,7 @@ const HALO_STOPS = [
   [0.45, "29"],
   [1, "00"],
 ];
+const RIM = 0x10121c;
 const MOST_HALOS = 2048;
 
 /** @type {(ink: Ink, color: number) => Ink} */
@@ -138,11 +139,7 @@ export class Brush {
   text(ink, text, { x, y }, size, align) {
     const context = this.#lettering(size);
     context.textAlign = align;
-    this.#stroking({ color: 0x10121c, alpha: ink.alpha * 0.85, glow: ink.glow }, size * 0.2).strokeText(
-      text,
-      x,
-      y + size * 0.35,
-    );
+    this.#stroking(colored(ink, RIM), size * 0.26).strokeText(text, x, y + size * 0.35);
     this.#filling(ink).fillText(text, x, y + size * 0.35);
   }
 

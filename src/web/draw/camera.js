@@ -123,8 +123,10 @@ export class Lens {
     }
     /** Pixels a HUD unit. */
     this.unit = Math.min(this.viewport.width, this.viewport.height) / HUD_SIDE;
+    /** How far the eye is from what it looks at. */
+    this.focus = length(subtract(pose.target, pose.eye));
     /** Lines fade beyond this depth. */
-    this.haze = Math.max(instant.longestSide * 0.5, length(subtract(pose.target, pose.eye)) * 0.75);
+    this.haze = Math.max(instant.longestSide * 0.5, this.focus * 0.75);
     this.follow = pose.follow;
     for (const node of instant.frame.nodes) {
       if (node.kind !== "shake" || calm) continue;

@@ -8,10 +8,15 @@ import { clamp } from "./vector.js";
 
 /** @import { Easel, Item } from "./painter.js" */
 
+/** @typedef {{ x: number, y: number, half: number }} Room A name's middle, and half its width. */
+
 /** In HUD units, and the least in CSS pixels. */
-const [NAME_SIZE, SMALLEST_NAME] = [11.5, 9];
+const [NAME_SIZE, SMALLEST_NAME] = [12, 9];
 /** With more seats than this, names are smaller. */
 const CROWD = 16;
+const MAX_SEATS = 64;
+/** A name moves past this many others. In a thicker crowd it is left out. */
+const MOST_MOVES = 2;
 const PLAIN = { color: WHITE, alpha: 1, glow: false };
 
 /** How far a figure reaches above its centre, in units. @param {Easel} easel @param {Item} item */
@@ -25,8 +30,21 @@ function reach(easel, item) {
   return kind === "rect" ? height / 2 : radius + size / 2;
 }
 
-/** @param {Easel} easel @param {Item} item @param {number | null} you */
-export function label(easel, item, you) {
+/**
+ * In a fixed order, so that when two names meet it is always the same one that gives way.
+ * @param {Easel} easel @param {Item[]} items @param {number | null} you
+ */
+export function drawLabels(easel, items, you) {
+  const figures = items.filter(({ node, presence }) => node.figure && !node.hud && presence > 0.5);
+  /** @param {Item} item */
+  const turn = ({ node }) => (node.seat === you ? 0 : node.seat);
+  /** @type {Room[]} */
+  const taken = [];
+  for (const item of figures.sort((a, b) => turn(a) - turn(b)).slice(0, MAX_SEATS)) label(easel, item, you, taken);
+}
+
+/** @param {Easel} easel @param {Item} item @param {number | null} you @param {Room[]} taken */
+function label(easel, item, you, taken) {
   const [{ instant, lens, brush }, { seat }] = [easel, item.node];
   const { seats } = instant.frame;
   const [holder, spot] = [seats[seat - 1], item.projection.spot(item.posed.head())];
@@ -38,9 +56,17 @@ export function label(easel, item, you) {
   const chased = item.projection.eye && lens.follow === seat;
   const side = chased || spot.y - gap - size * 0.5 < top ? 1 : -1;
   const half = brush.textWidth(holder.name, size) / 2 + size * 0.2;
-  const [x, y] = [clamp(spot.x, left + half, left + width - half), spot.y + side * gap];
+  const x = clamp(spot.x, left + half, left + width - half);
+  let y = spot.y + side * gap;
+  for (let moves = 0; ; moves++) {
+    const other = taken.find((room) => Math.abs(room.x - x) < room.half + half && Math.abs(room.y - y) < size * 0.99);
+    if (!other) break;
+    if (moves === MOST_MOVES) return;
+    y = other.y + side * size;
+  }
+  taken.push({ x, y, half });
   const color = parseColor(holder.color);
-  brush.text(colored(PLAIN, mixColors(color, WHITE, seat === you ? 1 : 0.35)), holder.name, { x, y }, size, "center");
+  brush.text(colored(PLAIN, mixColors(color, WHITE, seat === you ? 1 : 0.45)), holder.name, { x, y }, size, "center");
 
   if (seat === you && !chased) {
     const tip = y + side * size * (0.8 + (easel.calm ? 0 : 0.15 * Math.sin(instant.seconds * 5)));

@@ -4,11 +4,12 @@ import { Brush } from "./brush.js";
 import { Lens } from "./camera.js";
 import { colorIn, parseColor, WHITE } from "./color.js";
 import { particles, stars } from "./effects.js";
-import { label } from "./labels.js";
+import { drawLabels } from "./labels.js";
 import { mesh } from "./mesh.js";
 import { Instant } from "./moment.js";
 import { lines, path } from "./paths.js";
 import { circle, dots, rect, sprite, text, tiles } from "./shapes.js";
+import { clamp } from "./vector.js";
 
 /** @import { Assets, Moment } from "./types.js" */
 
@@ -39,6 +40,7 @@ import { circle, dots, rect, sprite, text, tiles } from "./shapes.js";
  * @property {import("./camera.js").Projection} projection
  * @property {number | null} tint Its own colour, or its seat's.
  * @property {import("./brush.js").Ink} ink
+ * @property {number} presence Below 1 when it is in the chase camera's way.
  * @property {number} layer
  * @property {number} depth
  */
@@ -97,7 +99,7 @@ export class Painter {
     }
     const items = itemsOf(easel, you);
     for (const item of items) if (!item.node.hud) DRAW[item.node.kind](easel, item);
-    for (const item of items) if (labels && item.node.figure && !item.node.hud) label(easel, item, you);
+    if (labels) drawLabels(easel, items, you);
     for (const item of items) if (item.node.hud) DRAW[item.node.kind](easel, item);
     brush.clear(0, 0, width, top);
     brush.clear(0, bottom, width, height);
@@ -121,11 +123,14 @@ function itemsOf({ instant, lens, calm }, you) {
     const { node } = posed;
     const blink = calm && node.blink ? 0.6 : (instant.seconds * node.blink) % 1 >= 0.55 ? 0.25 : 1;
     const tint = colorIn(node.color) ?? (node.seat ? seatColors[node.seat - 1] : null) ?? null;
-    const ink = { color: tint ?? WHITE, alpha: node.opacity * blink, glow: node.glow > 0 };
     const projection = lens.projection(node.hud);
     const depth = !projection.eye ? 0 : node.kind === "stars" ? Number.MAX_VALUE : projection.depth(posed.head());
+    // A pursuer fades as it comes between the chase camera and its subject, or it would fill the picture.
+    const pursues = projection.eye && node.figure && lens.follow !== null && lens.follow !== node.seat;
+    const presence = pursues ? clamp((2 * depth) / lens.focus - 0.8, 0.15, 1) : 1;
+    const ink = { color: tint ?? WHITE, alpha: node.opacity * blink * presence, glow: node.glow > 0 };
     const layer = node.layer + (node.hud ? HUD_LAYER : 0);
-    if (ink.alpha > 0) items.push({ node, posed, projection, tint, ink, layer, depth });
+    if (ink.alpha > 0) items.push({ node, posed, projection, tint, ink, presence, layer, depth });
   }
   return items.sort((a, b) => a.layer - b.layer || b.depth - a.depth);
 }
