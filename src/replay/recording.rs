@@ -113,9 +113,11 @@ impl Recording {
         let (tick, changes) = (self.sim.tick(), self.sim.changes());
         self.modified |= changes.iter().any(|change| matches!(change, Change::Set { .. } | Change::Reload { .. }));
         self.writer.add_tick(tick, changes, self.sim.seats().iter().map(|seat| seat.input));
+        // A room's chunks are half as long, so that a crash loses under a second even while the disk catches up.
+        let (rate, into_second) = (self.header.tick_rate, tick.0 % self.header.tick_rate);
         if self.sim.finished() {
             self.close(Ending::Finished);
-        } else if tick.0.is_multiple_of(self.header.tick_rate) {
+        } else if into_second == 0 || (self.header.room.is_some() && into_second == rate / 2) {
             self.end_chunk();
         }
     }
