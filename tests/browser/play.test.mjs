@@ -33,7 +33,9 @@ test("two browsers join and play, one reloads, one leaves, and the replay verifi
   const markup = "<b>花子</b>🎮";
   const ada = await browser.open(`${server.url}/watch/track`);
   await expectPicture(ada, (tick) => tick > 0);
-  await ada.getByRole("button", { name: "Join" }).click();
+  // Ada has no mouse.
+  for (let stop = 0; stop < 3; stop++) await ada.keyboard.press("Tab");
+  await ada.keyboard.press("Enter");
   await giveName(ada, "Ada");
   const adaSeat = await seatOf(ada, "Ada");
   await expectText(ada, ".your-controls", /quit\s*Q/i);

@@ -11,7 +11,14 @@ import { expectPicture, expectText, TRACK, trackCopy } from "./track.mjs";
 
 test("a newcomer watches bomber from the lobby to its results, then finds its replay", async (t) => {
   const server = await serve(t, "bomber");
-  const page = await (await launch(t)).open(server.url);
+  const countSounds = () => {
+    const { start } = AudioBufferSourceNode.prototype;
+    AudioBufferSourceNode.prototype.start = function (...args) {
+      window.soundSeconds = (window.soundSeconds ?? 0) + this.buffer.duration;
+      start.apply(this, args);
+    };
+  };
+  const page = await (await launch(t)).open(server.url, { prepare: (page) => page.addInitScript(countSounds) });
   await until("a preview", async () => (await picture(page)).colors > 50);
 
   await page.getByRole("link", { name: "Watch bomber" }).click();
@@ -21,8 +28,11 @@ test("a newcomer watches bomber from the lobby to its results, then finds its re
   assert.ok(first.colors > 50, `only ${first.colors} colours are drawn`);
   await until("the picture to move", async () => difference(first, await picture(page)) > 0.005);
 
+  await page.keyboard.press("f");
+  await page.waitForFunction(() => document.fullscreenElement && window.soundSeconds > 0);
+
   const [{ match }] = await server.api("/api/rooms");
-  await server.api("/api/rooms/bomber/set", { params: { duration: 10 } });
+  await server.api("/api/rooms/bomber/set", { params: { duration: 1 } });
   await expectText(page, ".results h2", /wins|tie|draw/);
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download replay").click()]);
   const [verified] = await grandstand("verify", await download.path());

@@ -70,7 +70,9 @@ const side = h(
   h("section.happenings", h("h3", "Events"), events.element),
   h("section.card.how-to", h("h3", "How to play"), about),
 );
-const arena = h("main.arena", screen, side, joining?.pad.element);
+// Most games are square, so the page starts out that way, and seldom has to shift.
+const arena = h("main.arena", { "data-narrow": true }, screen, side, joining?.pad.element);
+arena.style.setProperty("--aspect", "1");
 const spectators = room && h("span.row.dim.spectators", { title: "Spectators" }, icon("eye"), audience);
 document.body.classList.add("player");
 document.body.append(

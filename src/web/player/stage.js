@@ -1,7 +1,8 @@
 // The picture of a match, or for a game without a view, its state.
 
 import { fieldOf, Painter } from "../draw/index.js";
-import { h, setAttribute, show } from "../ui/dom.js";
+import { h, setAttribute } from "../ui/dom.js";
+import { StateTree } from "../ui/state-tree.js";
 
 /** @typedef {"auto" | "field" | "director" | number} Camera A number follows that seat. */
 
@@ -21,10 +22,11 @@ export class Stage {
   #painter = new Painter(this.canvas);
   /** All that the last picture depended on. @type {unknown[]} */
   #painted = [];
-  /** @type {Promise<import("../ui/state-tree.js").StateTree> | null} */
+  /** @type {StateTree | null} */
   #tree = null;
   #stateTimer = 0;
-  #state = "";
+  /** @type {string | null} */
+  #state = null;
   #options;
 
   /** @param {{ camera?: Camera, transparent?: boolean, labels?: boolean }} [options] */
@@ -44,23 +46,20 @@ export class Stage {
     const options = { ...this.#options, camera, you, reducedMotion: reducedMotion.matches };
     this.followed = this.#painter.paint(scene, assets, options).follow;
     this.aspect = field && !field.deep ? field.aspect : null;
-    setAttribute(this.element, "data-state", frame.state !== null);
     setAttribute(this.canvas, "data-tick", frame.tick);
-    if (frame.state !== null) this.#showState(frame.state);
-    else this.#tree?.then((tree) => show(tree.element, false));
+    this.#showState(frame.state);
   }
 
-  /** @param {string} json */
+  /** @param {string | null} json */
   #showState(json) {
     this.#state = json;
-    this.#tree ??= import("../ui/state-tree.js").then(({ StateTree }) => new StateTree());
-    this.#stateTimer ||= setTimeout(async () => {
-      const tree = await this.#tree;
+    if (json === null) return this.#tree?.element.remove();
+    this.#stateTimer ||= setTimeout(() => {
       this.#stateTimer = 0;
-      if (!tree) return;
-      if (!tree.element.parentNode) this.element.append(tree.element);
-      show(tree.element, this.element.hasAttribute("data-state"));
-      tree.update(JSON.parse(this.#state));
+      if (this.#state === null) return;
+      this.#tree ??= new StateTree();
+      if (!this.#tree.element.parentNode) this.element.append(this.#tree.element);
+      this.#tree.update(JSON.parse(this.#state));
     }, STATE_INTERVAL);
   }
 }
