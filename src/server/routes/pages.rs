@@ -1,8 +1,16 @@
 //! The pages, and the files that they load.
 
+use std::io::Read;
+use std::sync::LazyLock;
+
 use axum::extract::{RawQuery, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect};
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::read::GzEncoder;
+use moka::sync::Cache;
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
@@ -24,18 +32,45 @@ pub fn routes() -> Routes {
     .fold(Routes::new().routes(routes!(file)), Routes::routes)
 }
 
+/// A file, ready to send.
+#[derive(Clone)]
+struct Prepared {
+    plain: Bytes,
+    gzipped: Bytes,
+    media_type: String,
+    tag: String,
+}
+
+impl Prepared {
+    fn new(path: &str) -> Option<Prepared> {
+        let web::File { bytes, media_type } = web::file(path)?;
+        let mut gzipped = Vec::new();
+        GzEncoder::new(&bytes[..], Compression::default()).read_to_end(&mut gzipped).ok()?;
+        let tag = format!("\"{:016x}\"", xxhash_rust::xxh3::xxh3_64(&bytes));
+        Some(Prepared { plain: bytes.into_owned().into(), gzipped: gzipped.into(), media_type, tag })
+    }
+
+    /// Prepared once, so that a crowd's arrival costs no compression. A debug build follows edits instead.
+    fn get(path: &str) -> Option<Prepared> {
+        static KEPT: LazyLock<Cache<String, Prepared>> = LazyLock::new(|| Cache::builder().build());
+        if cfg!(debug_assertions) { Prepared::new(path) } else { KEPT.optionally_get_with_by_ref(path, || Prepared::new(path)) }
+    }
+}
+
 /// A file's URL stays the same from release to release, so a browser asks each time whether it has changed.
 fn serve(path: &str, request: &HeaderMap) -> Answer {
-    let file = web::file(path).ok_or_else(|| Refusal::not_found("there is no such file"))?;
-    let tag = format!("\"{:016x}\"", xxhash_rust::xxh3::xxh3_64(&file.bytes));
-    let known =
-        request.get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok()).is_some_and(|it| it.contains(&tag));
-    let headers =
-        [(header::ETAG, format!("W/{tag}")), (header::CACHE_CONTROL, "public, max-age=0, s-maxage=10".into())];
-    if known {
-        return Ok((StatusCode::NOT_MODIFIED, headers).into_response());
-    }
-    Ok((headers, [(header::CONTENT_TYPE, file.media_type)], file.bytes).into_response())
+    let file = Prepared::get(path).ok_or_else(|| Refusal::not_found("there is no such file"))?;
+    let asked = |name| request.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let etag = format!("W/{}", file.tag);
+    let caching = [(ETAG, &*etag), (CACHE_CONTROL, "public, max-age=0, s-maxage=10"), (VARY, "accept-encoding")];
+    let media_type = [(CONTENT_TYPE, &file.media_type)];
+    Ok(if asked(IF_NONE_MATCH).contains(&file.tag) {
+        (StatusCode::NOT_MODIFIED, caching).into_response()
+    } else if asked(ACCEPT_ENCODING).split(',').any(|coding| coding.trim() == "gzip") {
+        (caching, media_type, [(CONTENT_ENCODING, "gzip")], file.gzipped).into_response()
+    } else {
+        (caching, media_type, file.plain).into_response()
+    })
 }
 
 /// A script, style, font or picture of the pages.
