@@ -19,6 +19,8 @@ use crate::scene::WIRE_VERSION;
 const CHECK_PERIOD: Duration = Duration::from_millis(250);
 /// A relay's catch-up grows with each batch, so it is renewed at this age. That also reveals a lost last batch.
 const CATCH_UP_AGE: Duration = Duration::from_secs(4);
+/// Saying it again keeps proxies from closing the spectators' silent sockets.
+const OFFLINE_PERIOD: Duration = Duration::from_secs(15);
 
 /// What the public sees of a room.
 pub trait Stream: Send + 'static {
@@ -113,7 +115,7 @@ impl Cluster {
     pub async fn follow(&self, room: &str) -> Option<Follower> {
         let packets = self.subscribe(room_subject(room, "stream")).await?;
         let (cluster, room, check) = (self.clone(), room.into(), every(CHECK_PERIOD));
-        Some(Follower { cluster, room, packets, check, backlog: Backlog::default(), offline: false })
+        Some(Follower { cluster, room, packets, check, backlog: Backlog::default(), offline_said: None })
     }
 }
 
@@ -123,7 +125,7 @@ pub enum Relayed {
     Batch(Bytes),
     /// Something was missed: everyone needs a catch-up.
     Gap,
-    /// The host has gone silent.
+    /// The host has gone silent. It comes again every few seconds, and a gap follows it.
     Offline,
 }
 
@@ -133,7 +135,7 @@ pub struct Follower {
     packets: Subscriber,
     check: Interval,
     backlog: Backlog,
-    offline: bool,
+    offline_said: Option<Instant>,
 }
 
 impl Follower {
@@ -150,12 +152,12 @@ impl Follower {
 
     async fn review(&mut self) -> Relayed {
         let offline = self.cluster.0.directory.lock().seniority(&self.room).is_none();
-        if offline && !self.offline {
-            self.offline = true;
+        self.offline_said.take_if(|said| !offline || said.elapsed() > OFFLINE_PERIOD);
+        if offline && self.offline_said.is_none() {
+            self.offline_said = Some(Instant::now());
             self.backlog = Backlog::default();
             return Relayed::Offline;
         }
-        self.offline = offline;
         if !offline && self.backlog.0.as_ref().is_none_or(|held| held.began.elapsed() > CATCH_UP_AGE) {
             self.cluster.publish(room_subject(&self.room, "catch-up"), Bytes::new()).await;
         }

@@ -35,7 +35,7 @@ use self::reruns::Reruns;
 pub use self::show::{Showing, show};
 use crate::cluster::{Cluster, Nats, RemoteRoom};
 use crate::model::did_you_mean;
-use crate::room::{Clock, Room, RoomConfig, Rooms};
+use crate::room::{Room, RoomConfig, Rooms};
 use crate::script::Catalog;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7878";
@@ -123,7 +123,7 @@ impl Server {
 
         let url = access.public_url.clone().unwrap_or_else(|| local_url(address));
         let names: Vec<&str> = rooms.iter().map(|room| room.name.as_str()).collect();
-        let cluster = nats.map(|nats| runtime.block_on(Cluster::join(&nats, url, &names))).transpose()?;
+        let cluster = nats.map(|nats| runtime.block_on(Cluster::join(&nats, url.clone(), &names))).transpose()?;
         if cluster.is_some() && !names.is_empty() && access.public_url.is_none() && address.ip().is_unspecified() {
             tracing::warn!("other nodes cannot send players here: give this node's address with --public-url");
         }
@@ -148,7 +148,9 @@ impl Server {
             cluster,
         };
         if let Some(cluster) = &app.cluster {
-            app.rooms.list().into_iter().for_each(|room| cluster.host(room.clone(), Tap::new(room, Clock::Public)));
+            for room in app.rooms.list() {
+                cluster.host(room.clone(), Tap::for_relays(room, url.clone()));
+            }
             cluster.mirror(replays, app.rooms.clone());
         }
         drop(context);

@@ -63,6 +63,7 @@ fn three_nodes_share_rooms_and_outlive_one_of_them() {
     assert_eq!(relay.get("/api/rooms/counter").json()["host"], home);
     assert_eq!(relay.get("/play/counter?invite=x").header("location"), format!("{home}/play/counter?invite=x"));
     assert_eq!(relay.try_socket("/api/rooms/counter/play").err(), Some(409));
+    assert_eq!(relay.socket(WATCH).notice("status")["host"], home);
     let mut spectators = [relay.socket(WATCH), other.socket(WATCH)];
     let (id, tick) = host.step(100);
     let assets = spectators.each_mut().map(|socket| socket.frame(|frame| frame.tick.0 == tick).head.assets.clone());

@@ -172,7 +172,10 @@ async fn broadcast(
             }
             Some(Relayed::Offline) => {
                 let offline = frames([notice(&News::Offline)]);
-                spectators.iter().for_each(|spectator| spectator.tell(&offline));
+                for spectator in &spectators {
+                    spectator.fall_behind();
+                    spectator.tell(&offline);
+                }
                 Bytes::new()
             }
         };

@@ -18,8 +18,16 @@ pub const BATCH: Duration = Duration::from_millis(240);
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum News<'a> {
-    Status(&'a Status),
-    Spectators { count: usize },
+    Status {
+        #[serde(flatten)]
+        status: &'a Status,
+        /// Where to play, for the spectators of other nodes.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        host: Option<&'a str>,
+    },
+    Spectators {
+        count: usize,
+    },
     Offline,
 }
 
@@ -33,11 +41,21 @@ pub struct Tap {
     reading: Option<Position>,
     cursor: Cursor,
     revision: Option<u64>,
+    host: Option<String>,
 }
 
 impl Tap {
     pub fn new(room: Room, clock: Clock) -> Tap {
-        Tap { room, clock, reading: None, cursor: Cursor::default(), revision: None }
+        Tap { room, clock, reading: None, cursor: Cursor::default(), revision: None, host: None }
+    }
+
+    /// The stream that other nodes pass on. `host` is this node's address.
+    pub fn for_relays(room: Room, host: String) -> Tap {
+        Tap { host: Some(host), ..Tap::new(room, Clock::Public) }
+    }
+
+    fn announce(&self, status: &Status) -> Message {
+        notice(&News::Status { status, host: self.host.as_deref() })
     }
 
     /// The ticks since the last call: two messages if a match ended and the next began.
@@ -54,7 +72,7 @@ impl Tap {
     /// The status, if it changed since the last call.
     pub fn status(&mut self) -> Option<Message> {
         let status = self.room.status(self.clock);
-        (self.revision.replace(status.revision) != Some(status.revision)).then(|| notice(&News::Status(&status)))
+        (self.revision.replace(status.revision) != Some(status.revision)).then(|| self.announce(&status))
     }
 
     pub fn room(&self) -> &Room {
@@ -71,7 +89,7 @@ impl cluster::Stream for Tap {
 
     fn catch_up(&self) -> Bytes {
         let picture = self.reading.as_ref().and_then(|position| position.feed.catch_up(&self.cursor));
-        let status = notice(&News::Status(&self.room.status(self.clock)));
+        let status = self.announce(&self.room.status(self.clock));
         frames(picture.map(Message::binary).into_iter().chain([status]))
     }
 }

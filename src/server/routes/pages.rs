@@ -53,7 +53,11 @@ impl Prepared {
     /// Prepared once, so that a crowd's arrival costs no compression. A debug build follows edits instead.
     fn get(path: &str) -> Option<Prepared> {
         static KEPT: LazyLock<Cache<String, Prepared>> = LazyLock::new(|| Cache::builder().build());
-        if cfg!(debug_assertions) { Prepared::new(path) } else { KEPT.optionally_get_with_by_ref(path, || Prepared::new(path)) }
+        if cfg!(debug_assertions) {
+            Prepared::new(path)
+        } else {
+            KEPT.optionally_get_with_by_ref(path, || Prepared::new(path))
+        }
     }
 }
 
