@@ -25,7 +25,7 @@ return function(seat, match, skill)
   local state, me, here
   local map, stage, explored
   local trap, rethink_at, misses = nil, 0, 0
-  local idle_until = 0
+  local idle_until, content_at = 0, 0
   local trail, outing = table.create(PATIENCE, { x = -math.huge, y = 0 }), nil
 
   -- Most of its time is spent on the spot, so routes are only worked out when one is needed.
@@ -129,11 +129,15 @@ return function(seat, match, skill)
     return true
   end
 
-  -- When nothing comes, it stretches its legs.
+  -- When nothing comes, it stretches its legs. If for 2 s more there is no safe way out, it makes a dash for it.
   local function move_on()
     if not is_restless() then
+      content_at = match.tick
       return nil
-    elseif not outing or (steps_to(outing) or 0) <= 4 then
+    elseif match.tick - content_at > 2 * match.tick_rate then
+      Map.survey(map, state, match, 0, 0)
+    end
+    if not outing or (steps_to(outing) or 0) <= 4 then
       local reached = routes().reached
       outing = reached[#reached]
     end
