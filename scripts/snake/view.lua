@@ -111,7 +111,7 @@ function View.draw(scene, state, match, events)
   draw_food(scene, state)
   for seat, snake in ipairs(state.players) do
     draw_snake(scene, seat, snake, match)
-    Figures.lives(scene, match, seat, snake, "head")
+    Figures.lives(scene, match, seat, snake, "life")
   end
   Effects.play(scene, match, events, EFFECTS, View.sounds)
 end

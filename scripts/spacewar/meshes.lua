@@ -64,10 +64,12 @@ local function shielded(mesh)
   return mesh
 end
 
--- A bolt from each wing: one from the middle would be hidden from the pilot by their own ship.
+-- A bolt from under each wing: one from the middle would be hidden from the pilot by their own ship.
 local function shot()
-  local tip, tail = { 30, 0, 40 }, { 30, 0, -90 }
-  local top, bottom, outer, inner = { 30, 5, 20 }, { 30, -5, 20 }, { 35, 0, 20 }, { 25, 0, 20 }
+  local x, y, half = 32, -26, 7
+  local tip, tail = { x, y, 40 }, { x, y, -130 }
+  local top, bottom = { x, y + half, 20 }, { x, y - half, 20 }
+  local outer, inner = { x + half, y, 20 }, { x - half, y, 20 }
   return mirrored({
     { BEAM, tip, top, tail, bottom },
     { BEAM, tip, outer, tail, inner },

@@ -3,7 +3,7 @@
 return {
   size = { default = 4000, min = 1500, max = 10000, restart = true, doc = "Length of the cube's side" },
   launch_distance = {
-    default = 0.45,
+    default = 0.6,
     min = 0.1,
     max = 0.9,
     doc = "Where ships start, from the centre (0) to a face (1)",
