@@ -2,7 +2,8 @@
 
 import { WHITE } from "./color.js";
 
-const MAX_SIDE = 2048;
+/** A tint is mixed in script, pixel by pixel. */
+const [MAX_SIDE, MAX_TINTED_SIDE] = [2048, 512];
 /** Of all rasters together. When there are more, they are all forgotten: those in use come back at once. */
 const MAX_PIXELS = 12 << 20;
 
@@ -25,8 +26,15 @@ function remembered(source, key, make) {
   return raster;
 }
 
-/** Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms. @param {number} side */
-const rounded = (side) => Math.min(MAX_SIDE, Math.ceil(2 ** (Math.ceil(Math.log2(side) * 3) / 3)));
+/**
+ * Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms. Large ones are dear,
+ * so they have one.
+ * @param {number} side @param {number} most
+ */
+function rounded(side, most) {
+  const sizes = side > 256 ? 1 : 3;
+  return Math.min(most, Math.ceil(2 ** (Math.ceil(Math.log2(side) * sizes) / sizes)));
+}
 
 /** As an image, an SVG can neither run a script nor load anything. @param {string} svg */
 async function decode(svg) {
@@ -70,7 +78,8 @@ export class Art {
 
   /** At least so many pixels large. @param {number} frame @param {number | null} tint @param {number} across @param {number} down */
   raster(frame, tint, across, down) {
-    const [width, height] = [rounded(across), rounded(down)];
+    const most = (tint ?? WHITE) === WHITE ? MAX_SIDE : MAX_TINTED_SIDE;
+    const [width, height] = [rounded(across, most), rounded(down, most)];
     return remembered(this, `${frame} ${tint} ${width} ${height}`, () =>
       this.#rasterise(frame, tint ?? WHITE, width, height),
     );
@@ -82,25 +91,25 @@ export class Art {
    * @param {number} frame @param {number} tint @param {number} width @param {number} height
    */
   #rasterise(frame, tint, width, height) {
+    /** @param {HTMLImageElement} image @param {boolean} toRead */
+    const draw = (image, toRead) => {
+      const context = surface(width, height, toRead);
+      context.drawImage(image, -frame * width, 0, this.frames * width, height);
+      return context;
+    };
+    if (tint === WHITE) return draw(this.#light, false).canvas;
     /** @param {HTMLImageElement} image */
     const read = (image) =>
-      remembered(image, `${frame} ${width} ${height}`, () => {
-        const context = surface(width, height, true);
-        context.drawImage(image, -frame * width, 0, this.frames * width, height);
-        return context.getImageData(0, 0, width, height);
-      });
-    const image = new ImageData(read(this.#light).data.slice(), width, height);
-    if (tint !== WHITE) {
-      const [light, dark] = [image.data, this.#dark && read(this.#dark).data];
-      for (let channel = 0; channel < 3; channel++) {
-        const share = ((tint >> (16 - 8 * channel)) & 0xff) / 255;
-        for (let at = channel; at < light.length; at += 4) {
-          light[at] = light[at] * share + (dark ? dark[at] * (1 - share) : 0);
-        }
+      remembered(image, `${frame} ${width} ${height}`, () => draw(image, true).getImageData(0, 0, width, height)).data;
+    const [mixed, dark] = [read(this.#light).slice(), this.#dark && read(this.#dark)];
+    for (let channel = 0; channel < 3; channel++) {
+      const share = ((tint >> (16 - 8 * channel)) & 0xff) / 255;
+      for (let at = channel; at < mixed.length; at += 4) {
+        mixed[at] = mixed[at] * share + (dark ? dark[at] * (1 - share) : 0);
       }
     }
     const context = surface(width, height);
-    context.putImageData(image, 0, 0);
+    context.putImageData(new ImageData(mixed, width, height), 0, 0);
     return context.canvas;
   }
 }
