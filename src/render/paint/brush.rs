@@ -193,9 +193,12 @@ impl Brush<'_> {
         if width < 0.1 || height < 0.1 || !self.sees(placing.center, (width + height) / 2.0) {
             return;
         }
-        // Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms.
-        let size =
-            placing.size.map(|side| ((side.log2() * 3.0).ceil() / 3.0).exp2().ceil().min(MAX_RASTER_SIDE) as u32);
+        // Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms. Large ones
+        // are dear, so they have one.
+        let size = placing.size.map(|side| {
+            let sizes = if side > 256.0 { 1.0 } else { 3.0 };
+            ((side.log2() * sizes).ceil() / sizes).exp2().ceil().min(MAX_RASTER_SIDE) as u32
+        });
         let Some(raster) = self.assets.and_then(|assets| self.rasters.art(assets, look, size)) else { return };
         let [across, down] = size.map(|side| side as f32);
         let mirror = if flip { -1.0 } else { 1.0 };

@@ -76,6 +76,8 @@ struct Easel<'a> {
     lens: Lens,
     library: &'a Library,
     brush: Brush<'a>,
+    /// The scale is the same in every frame.
+    steady: bool,
 }
 
 /// A node, ready to draw.
@@ -99,7 +101,8 @@ impl Painter {
         let moment = Moment::new(picture.frame, picture.before);
         let lens = Lens::new(&moment, picture.camera, width.into(), height.into());
         let brush = Brush { pixmap: &mut pixmap, rasters: &self.rasters, assets: Some(picture.assets) };
-        let mut easel = Easel { moment, lens, library: picture.assets.library(), brush };
+        let steady = *picture.camera == Camera::Field && !moment.field.deep();
+        let mut easel = Easel { moment, lens, library: picture.assets.library(), brush, steady };
 
         let background = moment.field_node().and_then(|field| field.color(Slot::Color)).unwrap_or(DEFAULT_BACKGROUND);
         easel.brush.clear([0.0, 0.0, width.into(), height.into()], (!picture.transparent).then_some(background));

@@ -11,6 +11,8 @@ use crate::scene::{Art, Slot, Tile};
 const HALO: f64 = 3.2;
 /// In pixels: a far disc stays in sight.
 const SMALLEST_RADIUS: f64 = 0.6;
+/// In pixels: a sprite this large is laid on whole pixels if it can be, because resampling it would take most of a frame.
+const BACKDROP: f64 = 200.0;
 
 impl<'a> Easel<'a> {
     /// `frame` counts from 0.
@@ -46,6 +48,12 @@ impl<'a> Easel<'a> {
         };
         let size = size.map(|side| side * spot.scale * self.swell(item));
         let placing = Placing { center: [spot.x, spot.y], size, angle: item.node.get(Slot::Angle) };
+        let plain = placing.angle == 0.0 && !item.node.is(Slot::Flip) && !item.node.is(Slot::Pulse);
+        if self.steady && plain && size[0].min(size[1]) >= BACKDROP {
+            let [across, down] = size.map(f64::round);
+            let (left, top) = ((spot.x - across / 2.0).round(), (spot.y - down / 2.0).round());
+            return self.brush.tile(item.ink, look, [left, top, left + across, top + down]);
+        }
         self.brush.image(item.ink, look, placing, item.node.is(Slot::Flip));
     }
 
