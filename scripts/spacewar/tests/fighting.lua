@@ -76,6 +76,8 @@ test("of shots that land together one counts, and no seat is favoured", { params
   local ship = t.state.players[3]
   for _ = 1, 200 do
     ship.shield, ship.safe_until = 10, 0
+    put(t, 1, -1000, 0, 0, 0)
+    put(t, 2, 1000, 0, 0, 0)
     aim(t, 1, 3)
     aim(t, 2, 3)
     t.step()
