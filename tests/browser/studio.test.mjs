@@ -45,19 +45,25 @@ test("the studio", async (t) => {
 
   await t.test("rewinds, and runs on from there under a new parameter", async () => {
     const before = await room();
+    await server.api("/api/rooms/track/step", { ticks: 120 });
+    await expectPicture(page, (tick) => tick > 160);
     await page.getByLabel("pace", { exact: true }).fill("9");
     await page.keyboard.press("Tab");
     await expectText(page, ".changes", "--set pace=9");
-    await page.getByLabel("Timeline").fill("20");
-    await expectPicture(page, 20);
+    await page.getByLabel("Timeline").fill("120");
+    await expectPicture(page, 120);
     await click("Run on from here");
     await until("a fork", async () => (await room()).match !== before.match);
     await page.getByRole("button", { name: "Run on from here" }).waitFor({ state: "hidden" });
     await click("Step one tick");
-    await until("20 ticks at the old pace and one at the new", async () => {
+    await until("120 ticks at the old pace and one at the new", async () => {
       const { tick, x } = await locate(page, HAND);
-      return tick === 21 && Math.abs(x - (20 + 20 + 9)) < 1.5;
+      return tick === 121 && Math.abs(x - (20 + 120 + 9)) < 1.5;
     });
+    // The fork's own feed begins at tick 120, but its history goes further back.
+    await page.getByLabel("Timeline").fill("10");
+    await expectPicture(page, 10);
+    await click("Back to live");
     await click("Reset pace");
     await page.locator(".changes").waitFor({ state: "hidden" });
   });

@@ -26,6 +26,7 @@ export class RoomCard {
   #clock = h("span.tag.left");
   #audience = h("span");
   #seats = h("p.dim.free-seats");
+  #about = h("p.about");
   #leader = h("div.row.leader");
   #name;
 
@@ -40,7 +41,8 @@ export class RoomCard {
     this.element = h(
       "li.card.room",
       h("a.preview", link("watch"), { tabindex: -1, "aria-hidden": true }, this.#stage.element, tags, this.#leader),
-      h("div.row", this.#title, h("span.row.dim.audience", { title: "Spectators" }, icon("eye"), this.#audience)),
+      h("div.row.named", this.#title, h("span.row.dim.audience", { title: "Spectators" }, icon("eye"), this.#audience)),
+      this.#about,
       this.#seats,
       h("div.row.ways", watch, join),
       operator && h("div.row.dim.tools", tools),
@@ -73,6 +75,7 @@ export class RoomCard {
     if (!moment) return;
     const { tick, endTick, tickRate } = moment.frame;
     this.#showLeader(moment.frame);
+    setText(this.#about, moment.assets.info.about);
     this.#paintedAt = now;
     this.#stage.update(moment);
     setText(this.#clock, clock(endTick === null ? tick / tickRate : Math.ceil((endTick - tick) / tickRate)));

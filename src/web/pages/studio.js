@@ -41,7 +41,7 @@ const tree = new StateTree();
 
 const title = h("h1");
 const seed = h("code.dim");
-const stateTitle = h("h3", "State");
+const stateTitle = h("h2.label", "State");
 const failure = h("div.standing-error", { role: "alert", hidden: true });
 const play = h("a.button", { href: url(`play/${encodeURIComponent(name)}`), target: "_blank" }, "Play");
 document.body.classList.add("studio");
@@ -53,7 +53,11 @@ document.body.append(
     h("div.match", h("div.screen", stage.element, results.element, banner.element, failure), clockwork.element),
     output.element,
     h("section.card.state", stateTitle, tree.element),
-    h("div.figures", h("section.card.scores", h("h3", "Scores"), h("div.scroll", scoreboard.element)), timings.element),
+    h(
+      "div.figures",
+      h("section.card.scores", h("h2.label", "Scores"), h("div.scroll", scoreboard.element)),
+      timings.element,
+    ),
   ),
 );
 

@@ -57,7 +57,8 @@ const about = h("p.about");
 const nextMatch = h("span.dim.next-match");
 const takeOver = h("button.primary", { hidden: true, onclick: pauseAndTakeOver }, icon("gamepad"), "Take over");
 const watchAgain = h("button", { onclick: () => remote.restart() }, icon("restart"), "Watch again");
-results.footer.append(nextMatch, watchAgain);
+const watchFork = h("a.button.primary", { hidden: true }, icon("play"), "Watch it");
+results.footer.append(nextMatch, watchAgain, watchFork);
 notices.element.classList.add("notices");
 setAttribute(notices.element, "aria-label", "Arrivals");
 setAttribute(notices.element, "aria-live", "polite");
@@ -67,8 +68,8 @@ const side = h(
   "aside.side",
   h("section.card.standing", h("div.row", matchClock.element, cameras.element), h("div.scroll", scoreboard.element)),
   joining?.controls,
-  h("section.happenings", h("h3", "Events"), events.element),
-  h("section.card.how-to", h("h3", "How to play"), about),
+  h("section.happenings", h("h2.label", "Events"), events.element),
+  h("section.card.how-to", h("h2.label", "How to play"), about),
 );
 // Most games are square, so the page starts out that way, and seldom has to shift.
 const arena = h("main.arena", { "data-narrow": true }, screen, side, joining?.pad.element);
@@ -107,7 +108,9 @@ function update(moment) {
   show(mode, true);
   setText(audience, score(room?.spectators ?? 0));
   show(takeOver, match.ended && !ended && !head.live);
-  show(watchAgain, !joining?.seat);
+  show(watchAgain, !joining?.seat && !room?.status?.private);
+  show(watchFork, room?.status?.private);
+  setAttribute(watchFork, "href", `replay/${encodeURIComponent(match.id)}?t=${match.first}t`);
   const waiting = head.live && room?.status?.phase === "results" && !room.status.private;
   setText(nextMatch, waiting ? `Next match in ${Math.ceil(room.waitLeft / 1000)}` : "");
 }
@@ -127,8 +130,10 @@ async function openReplay() {
 if (room) {
   head.follow(room);
   room.addEventListener("connection", () => {
-    if (room.connection !== "missing" || shown) return;
+    // A room that has been seen may come back with its server, unless it was a take-over's.
+    if (room.connection !== "missing" || (shown && !room.status?.private)) return;
     room.close();
+    if (shown) return;
     showFailure("No such room", { message: `There is no room called “${room.name}” on this server` });
   });
 } else {

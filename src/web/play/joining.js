@@ -44,11 +44,12 @@ export class Joining {
   }
 
   /** @param {import("../player/playhead.js").Moment} moment */
-  update({ assets: { info } }) {
+  update({ assets: { info }, match }) {
+    show(this.button, !(this.#room.status?.private && match.ended));
     if (info === this.#game) return;
     this.#game = info;
     this.pad.build(info);
-    fill(this.controls, h("h3", "Your controls"), controlsList(info));
+    fill(this.controls, h("h2.label", "Your controls"), controlsList(info));
     this.#input.game = this.seat ? info : null;
   }
 

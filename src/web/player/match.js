@@ -23,7 +23,7 @@ export class Match {
   cutOff = false;
   /** The room that was still playing it when it was opened. @type {string | null} */
   liveIn = null;
-  /** Why the last fetch failed, until one works. @type {unknown} */
+  /** Why the last fetch failed, until there is a picture again. @type {unknown} */
   trouble = null;
   /** @type {import("../types.js").GameInfo | null} */
   game = null;
@@ -75,7 +75,9 @@ export class Match {
     for (let next = Math.floor(tick); next < end; next += segmentTicks(this.tickRate)) this.#want(next);
     this.#want(end);
     const assets = scene && this.#assetsOf(scene.frame);
-    return scene && assets ? { scene, assets } : null;
+    if (!scene || !assets) return null;
+    this.trouble = null;
+    return { scene, assets };
   }
 
   /** Fetches the segment with `tick`, unless it is here. A failure is left in `trouble`. @param {number} tick */
@@ -106,8 +108,9 @@ export class Match {
     this.#fetching++;
     try {
       const response = await this.#get(`segments/${segment}`);
-      this.add(new Decoder().push(new Uint8Array(await response.arrayBuffer())));
-      this.trouble = null;
+      const frames = new Decoder().push(new Uint8Array(await response.arrayBuffer()));
+      this.add(frames);
+      if (frames[0]?.tick > tick) throw new Error("The moments just before a fork come once it has run a few seconds");
     } catch (error) {
       this.trouble = error;
     }

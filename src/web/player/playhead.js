@@ -32,6 +32,8 @@ export class Playhead {
   speed = 1;
   /** It keeps up with `room`, and goes on to the room's next match. */
   live = false;
+  /** Seconds for which the moment to show has been on its way. */
+  waited = 0;
   #paused = false;
   #lag = 0;
   #now = 0;
@@ -94,6 +96,7 @@ export class Playhead {
     const { match } = this;
     const picture = match?.at(tick, this.#paused ? 0 : 2 * Math.max(1, this.speed));
     const before = this.#moment;
+    this.waited = picture ? 0 : this.waited + seconds;
     if (!match || !picture) return before && { ...before, passed: [], jumped: false, speed: 0 };
 
     const { frame } = picture.scene;
@@ -139,7 +142,7 @@ export class Playhead {
     this.#jumped ||= behind > 1 + room.buffer || -behind > 1 + room.buffer + this.#lag;
     if (this.#jumped) {
       // A tick that is already here is worth a moment's slow motion.
-      const near = target < match.first && match.first - target <= room.buffer * rate;
+      const near = target < match.first && match.first - target <= (room.buffer + LONGEST_FRAME) * rate;
       return clamp(near ? match.first : target, 0, match.last);
     }
     const error = (target - this.tick) / rate - seconds;

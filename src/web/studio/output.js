@@ -12,7 +12,7 @@ export class Output {
   #empty = h("p.dim", "What the scripts ", h("code", "print"), " appears here, with reloads and errors.");
   #scroll = h("div.scroll", { role: "log", "aria-live": "off", tabindex: 0 }, this.#empty, this.#lines);
   #clear = iconButton("close", "Clear the output", () => this.#lines.replaceChildren());
-  element = h("section.card.output", h("div.row", h("h3.spacer", "Output"), this.#clear), this.#scroll);
+  element = h("section.card.output", h("div.row", h("h2.label.spacer", "Output"), this.#clear), this.#scroll);
 
   /** @param {import("../types.js").Studio} studio */
   update({ log }) {

@@ -111,8 +111,14 @@ export class Parameters {
     const buttons = Object.entries(FORMATS).map(([name, format]) =>
       h("button", { onclick: () => copy(format(this.#changes)), "aria-label": `Copy as ${name}` }, icon("copy"), name),
     );
-    this.#footer = h("div.changes", { hidden: true }, h("h3", "Your changes"), this.#flags, h("div.row", buttons));
-    this.element = h("section.card.parameters", h("h3", "Parameters"), this.#list, this.#footer);
+    this.#footer = h(
+      "div.changes",
+      { hidden: true },
+      h("h2.label", "Your changes"),
+      this.#flags,
+      h("div.row", buttons),
+    );
+    this.element = h("section.card.parameters", h("h2.label", "Parameters"), this.#list, this.#footer);
   }
 
   /** @param {Studio} studio */

@@ -8,7 +8,7 @@ const duration = (micros) => (micros < 1000 ? `${micros.toFixed(1)} µs` : `${(m
 export class Timings {
   #total = h("p.dim");
   #rows = h("div.scroll.bars", { tabindex: 0 });
-  element = h("section.card.timings", h("h3", "Time a tick"), this.#total, this.#rows);
+  element = h("section.card.timings", h("h2.label", "Time a tick"), this.#total, this.#rows);
 
   /** @param {import("../types.js").Studio} studio */
   update({ timings: { rules, view, npcs, budget } }) {

@@ -12,16 +12,22 @@ const CONNECTIONS = {
   missing: "This room is closed.",
 };
 
+/** Seconds without a picture before it is worth saying so. */
+const PATIENCE = 0.4;
+
 /** @param {Playhead} head */
-function reasonFor({ room, match, tick, live }) {
+function reasonFor({ room, match, tick, live, waited }) {
+  const status = room?.status;
+  // A take-over's room closes with its one match.
+  if (status?.private && match?.ended && !waited) return "";
   const lost = room && CONNECTIONS[room.connection];
   if (lost) return lost;
   if (match?.trouble) return explain(match.trouble);
   const viewError = match?.timeline.at(tick)?.frame.viewError;
   if (viewError) return `The game's view failed, so the picture stands still: ${viewError.message}`;
-  const status = room?.status;
+  if (status && !status.match) return `This room airs ${status.delay} seconds late. Its first match starts soon.`;
+  if (waited > PATIENCE) return "Loading…";
   if (!status || !live) return "";
-  if (!status.match) return `This room airs ${status.delay} seconds late. Its first match starts soon.`;
   if (status.phase === "failed") return `A script failed: ${status.error}`;
   if (status.phase === "paused") return "Paused by the host";
   if (status.phase === "held") return status.private ? "Waiting for you to join" : "Waiting for the host to start";
