@@ -1,12 +1,13 @@
 // Measures the pages in Chromium, and prints JSON: time and bytes to the first picture, and click to picture in a seek.
 //   cargo build --release && npm ci && GRANDSTAND=target/release/grandstand node benches/browser.mjs [GAME…]
 
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { grandstand, launch, serve } from "../tests/browser/harness.mjs";
 
 const RUNS = Number(process.env.RUNS ?? 5);
 
+const games = process.argv.slice(2);
 const cleanups = [];
 const scope = { after: (cleanup) => cleanups.push(cleanup) };
 const median = (values) => Math.round(values.sort((a, b) => a - b)[values.length >> 1] * 10) / 10;
@@ -69,7 +70,7 @@ async function seek(page, share) {
 async function seeks(browser, server, game, seconds, runs) {
   const [cold, warm] = [[], []];
   for (let run = 0; run < runs; run++) {
-    const id = `${game}-${seconds}-${run}`;
+    const id = `${basename(game)}-${seconds}-${run}`;
     const file = join(server.replays, `${id}.gsr`);
     await grandstand("run", game, "--seed", String(run), "--set", `duration=${seconds}`, "-o", file);
     const page = await browser.open(`${server.url}/replay/${id}`, {
@@ -88,13 +89,14 @@ async function seeks(browser, server, game, seconds, runs) {
 }
 
 try {
-  const server = await serve(scope, ...process.argv.slice(2));
+  const server = await serve(scope, ...games);
   const browser = await launch(scope);
   const rows = [{ page: "lobby", ...(await openings(browser, server.url)) }];
   for (const { name, game } of await server.api("/api/rooms")) {
     const opened = await openings(browser, `${server.url}/watch/${name}`);
-    const short = await seeks(browser, server, game, 180, RUNS);
-    const long = await seeks(browser, server, game, 3600, 1);
+    const source = games.find((given) => basename(given) === game) ?? game;
+    const short = await seeks(browser, server, source, 180, RUNS);
+    const long = await seeks(browser, server, source, 3600, 1);
     const sought = { "cold seek, ms": short.cold, "warm seek, ms": short.warm, "cold seek in an hour, ms": long.cold };
     rows.push({ page: game, ...opened, ...sought });
   }

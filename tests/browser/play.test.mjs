@@ -6,6 +6,9 @@ import { test } from "node:test";
 import { grandstand, launch, PHONE, serve, until } from "./harness.mjs";
 import { expectPicture, expectText, locate, RUNNERS, TRACK } from "./track.mjs";
 
+/** Two browsers paint at once, with no GPU. */
+const SMALL = { viewport: { width: 720, height: 580 } };
+
 /** Fills in the dialog that /play and the Join button open. */
 async function giveName(page, name) {
   await page.getByLabel("Your name").fill(name);
@@ -31,7 +34,7 @@ test("two browsers join and play, one reloads, one leaves, and the replay verifi
   const server = await serve(t, TRACK);
   const browser = await launch(t);
   const markup = "<b>花子</b>🎮";
-  const ada = await browser.open(`${server.url}/watch/track`);
+  const ada = await browser.open(`${server.url}/watch/track`, SMALL);
   await expectPicture(ada, (tick) => tick > 0);
   // Ada has no mouse.
   for (let stop = 0; stop < 3; stop++) await ada.keyboard.press("Tab");
@@ -40,7 +43,7 @@ test("two browsers join and play, one reloads, one leaves, and the replay verifi
   const adaSeat = await seatOf(ada, "Ada");
   await expectText(ada, ".your-controls", /quit\s*Q/i);
 
-  const hana = await browser.open(`${server.url}/play/track`);
+  const hana = await browser.open(`${server.url}/play/track`, SMALL);
   await giveName(hana, markup);
   const hanaSeat = await seatOf(hana, markup);
   await expectText(ada, ".happenings .notice", markup);
@@ -82,7 +85,7 @@ test("two browsers join and play, one reloads, one leaves, and the replay verifi
 test("a phone plays by touch, a full room queues, and whoever is out sees their result", async (t) => {
   const server = await serve(t, TRACK, "--set", "seats=1");
   const browser = await launch(t);
-  const phone = await browser.open(`${server.url}/play/track`, PHONE);
+  const phone = await browser.open(`${server.url}/play/track`, { ...PHONE, deviceScaleFactor: 1 });
   await giveName(phone, "Thumb");
   await seatOf(phone, "Thumb");
 
@@ -102,7 +105,10 @@ test("a phone plays by touch, a full room queues, and whoever is out sees their 
     window.pad = { axes: [0, 0], buttons: Array.from({ length: 17 }, () => ({ pressed: false })) };
     navigator.getGamepads = () => [null, window.pad];
   };
-  const next = await browser.open(`${server.url}/play/track`, { prepare: (page) => page.addInitScript(plugIn) });
+  const next = await browser.open(`${server.url}/play/track`, {
+    ...SMALL,
+    prepare: (page) => page.addInitScript(plugIn),
+  });
   await giveName(next, "Stick");
   await expectText(next, ".place", "1st in the queue");
   await expectPicture(next, (tick) => tick > 0);

@@ -61,6 +61,12 @@ test("a live match can be rewound, and the page outlasts a new match and a resta
   await page.getByRole("button", { name: "Back to live" }).click();
   await expectPicture(page, (tick) => tick > live);
 
+  // A link to a moment of a match that is still on leads to live as well.
+  await page.goto(`${server.url}/replay/${(await server.api("/api/rooms/track")).match}?t=10t`);
+  await expectPicture(page, (tick) => tick >= 10 && tick < live);
+  await page.getByRole("button", { name: "Back to live" }).click();
+  await expectPicture(page, (tick) => tick > live);
+
   await server.api("/api/rooms/track/restart", {});
   await expectPicture(page, (tick) => tick < 200);
 
