@@ -100,4 +100,26 @@ test("the browser's painter", async (t) => {
     const calm = [await paint(id, 92, { reducedMotion: true }), await paint(id, 93, { reducedMotion: true })];
     assert.ok((await differing(...calm)) < (await differing(start, end)) / 2);
   });
+
+  await t.test("plays the sound that a frame starts, once", async () => {
+    const { id } = await record(GALLERY);
+    await page.mouse.click(1, 1);
+    const lengths = await page.evaluate(async (base) => {
+      const { Decoder, loadAssets, Speaker } = await import("/static/draw/index.js");
+      const frames = new Decoder().push(new Uint8Array(await (await fetch(`${base}/segments/0`)).arrayBuffer()));
+      const [assets, speaker, started] = [await loadAssets(`${base}/assets/${frames[0].assets}`), new Speaker(), []];
+      AudioBufferSourceNode.prototype.start = function () {
+        started.push(this.buffer.duration.toFixed(2));
+      };
+      speaker.unlock();
+      // Sounds are fetched at the first play.
+      for (let tries = 0; started.length === 0 && tries < 1000; tries++) {
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        speaker.play(frames.slice(25, 35), assets, null);
+      }
+      speaker.play(frames.slice(31, 60), assets, null);
+      return started;
+    }, `/api/matches/${id}`);
+    assert.deepEqual(lengths, ["0.30"]);
+  });
 });
