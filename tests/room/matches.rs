@@ -61,9 +61,9 @@ fn an_endless_match_that_nobody_watches_ends_too() {
 }
 
 #[test]
-fn each_second_is_on_disk_as_it_ends() {
+fn each_chunk_is_on_disk_as_it_ends() {
     let mut bench = Bench::new(config(&[]));
-    bench.run(3.5);
+    bench.run(3.3);
     let so_far = bench.verified(&bench.id());
     assert_eq!((so_far.ticks(), so_far.complete()), (Tick(30), false));
 }
