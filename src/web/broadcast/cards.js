@@ -70,12 +70,14 @@ function vote(votes) {
   return [heading("Next game", h("code", "!vote 1")), tally(options)];
 }
 
-/** @param {Chat["prediction"] & { colors: string[] }} prediction */
-function prediction({ open, picks, winners, right, colors }) {
+/** @param {Chat["prediction"] & { colors: string[], best?: Chat["leaders"][0] }} prediction */
+function prediction({ open, picks, winners, right, colors, best }) {
   if (right) {
     const others = right > winners.length ? ` and ${score(right - winners.length)} more` : "";
     const names = winners.flatMap((name, index) => [index > 0 && ", ", h("bdi", name)]);
-    return [heading("Called it", h("small", counted(right, "chatter"))), h("p.names", names, others)];
+    const record =
+      best && best.right > 1 && h("p.chatters", "Best tonight:", holderName(best.name), h("span.points", best.right));
+    return [heading("Called it", h("small", counted(right, "chatter"))), h("p.names", names, others), record];
   }
   const options = picks.map(({ name, seat, votes }) => ({
     badge: seat && seatBadge(seat, colors[seat - 1]),
@@ -126,7 +128,7 @@ export class Cards {
     this.standings.show(standings.length > 0 && standings.slice(0, ROWS));
     this.vote.show(!!chat?.votes.length && chat.votes);
     const predicting = chat?.prediction.picks.some((pick) => chat.prediction.open || pick.votes > 0);
-    this.prediction.show(chat && predicting && { ...chat.prediction, colors });
+    this.prediction.show(chat && predicting && { ...chat.prediction, colors, best: chat.leaders[0] });
     if (!this.root) return;
     const open = !locked && !invite_only;
     const link = new URL(`${open ? "play" : "watch"}/${encodeURIComponent(name)}`, this.root);

@@ -12,7 +12,7 @@ import { Playhead } from "../player/playhead.js";
 /** Seconds behind the match: the director's look-ahead, and the socket's batching. The room counts marks from here. */
 export const LAG = 2.5;
 /** Milliseconds without a frame that mean the source was hidden. */
-const HIDDEN = 1000;
+const HIDDEN = 3000;
 const SLOW = 0.5;
 /** The drama that earns a replay, and in seconds: what it shows before and after, and the rest between two. */
 const AUTO = { drama: 0.7, before: 2, after: 0.7, rest: 30, finale: 12 };
