@@ -64,7 +64,7 @@ export class Results {
       h("h2", headline),
       match.cutOff && h("p.dim", "The recording stops here, before the match's end. These were the scores."),
       ending?.error && scriptError(ending.error),
-      rows.length > 0 && h("ol", rows),
+      !ending?.error && h("ol", rows),
       this.#actions && h("div.row.actions", this.footer, downloadLink(match.id)),
     );
   }

@@ -24,7 +24,10 @@ function reasonFor({ room, match, tick, live, waited }) {
   if (lost) return lost;
   if (match?.trouble) return explain(match.trouble);
   const viewError = match?.timeline.at(tick)?.frame.viewError;
-  if (viewError) return `The game's view failed, so the picture stands still: ${viewError.message}`;
+  if (viewError) {
+    const { file, line, message, help } = viewError;
+    return explain({ message: `The view failed${line ? ` at ${file}:${line}` : ""}: ${message}`, help });
+  }
   if (status && !status.match) return `This room airs ${status.delay} seconds late. Its first match starts soon.`;
   if (waited > PATIENCE) return "Loading…";
   if (!status || !live) return "";
