@@ -37,7 +37,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             status
                 .seats
                 .iter()
-                .all(|seat| !seat.name.contains(char::is_control) && seat.human != seat.name.starts_with("NPC 0"))
+                .all(|seat| !seat.name.contains(char::is_control) && seat.human != (seat.name == "NPC 001"))
         );
         player.leave();
     });

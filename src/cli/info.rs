@@ -88,7 +88,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         output::say(format!("{name:<8} {}", output::one_line(fact)))?;
     }
     output::say("")?;
-    report::results(&results, &team_scores, header.tick_rate)?;
+    report::results(&results, &team_scores, header)?;
     footer
         .and_then(|footer| footer.error.as_ref())
         .iter()

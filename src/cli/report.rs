@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::output;
 use crate::analysis::sweep::Estimate;
 use crate::model::{HolderKind, ResultLine, Tick};
+use crate::replay::Header;
 use crate::script::Print;
 use crate::sim::{Change, Sim};
 
@@ -25,7 +26,8 @@ pub fn prints(prints: &[Print]) {
 }
 
 /// The best first. Teams, and the times of stays, are shown only if there are any.
-pub fn results(lines: &[ResultLine], team_scores: &[f64], tick_rate: u32) -> Result<()> {
+pub fn results(lines: &[ResultLine], team_scores: &[f64], header: &Header) -> Result<()> {
+    let tick_rate = header.tick_rate;
     let (teams, stays) = (!team_scores.is_empty(), lines.iter().any(|line| line.from > Tick(1)));
     let shown = [true, true, true, teams, true, stays];
     let keep = |cells: [String; 6]| cells.into_iter().zip(shown).filter_map(|(cell, shown)| shown.then_some(cell));
@@ -38,9 +40,9 @@ pub fn results(lines: &[ResultLine], team_scores: &[f64], tick_rate: u32) -> Res
             (_, HolderKind::Bot) => format!("{} (bot)", line.name),
             _ => line.name.clone(),
         };
-        let team = line
-            .team
-            .and_then(|team| Some(format!("{team} ({})", team_scores.get(usize::from(team).checked_sub(1)?)?)));
+        let index = line.team.and_then(|team| usize::from(team).checked_sub(1));
+        let team = index.and_then(|index| header.teams.get(index).zip(team_scores.get(index)));
+        let team = team.map(|(name, score)| output::one_line(&format!("{name} ({score})")));
         let held = format!("{}–{}", line.from.clock(tick_rate), line.to.clock(tick_rate));
         let (rank, seat) = (line.rank.to_string(), line.seat.to_string());
         table.add_row(keep([

@@ -67,6 +67,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         "{}, seed {}: {length} ({} ticks), checksum {}\n",
         header.title, header.seed, footer.ticks, footer.checksum
     ))?;
-    report::results(&footer.results, &footer.team_scores, header.tick_rate)?;
+    report::results(&footer.results, &footer.team_scores, header)?;
     args.output.iter().try_for_each(|path| output::say(format!("\nsaved {}", path.display())))
 }

@@ -43,6 +43,9 @@ pub struct Header {
     pub started: u64,
     pub tick_rate: u32,
     pub seats: u8,
+    /// Their names, in order.
+    #[serde(default)]
+    pub teams: Vec<String>,
     pub room: Option<String>,
     pub parent: Option<Parent>,
     /// Only those that were set.

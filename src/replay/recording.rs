@@ -76,6 +76,7 @@ impl Recording {
             started: now.as_millisecond().max(0) as u64,
             tick_rate: info.tick_rate,
             seats: sim.seats().len() as u8,
+            teams: info.teams.iter().map(|team| team.name.clone()).collect(),
             room: room.map(Into::into),
             parent,
             params,

@@ -307,6 +307,8 @@ impl Sandbox {
                 }
                 .into(),
             );
+        } else if error.help.is_none() {
+            error.help = error.misspelt_field(&self.host.program.borrow().files);
         }
         error.at_tick(self.host.tick.get())
     }

@@ -56,6 +56,12 @@ fn mistakes_in_a_tick() {
 }
 
 #[test]
+fn a_misspelt_field_of_the_state_is_named() {
+    let body = "function Game.init() return { ball = { speed = 1 } } end\nfunction Game.tick(state) state.x = state.ball.sped * 2 end";
+    assert_says(&failure(body, &[]), Some(3), "mentions `sped`: did you mean `speed`?");
+}
+
+#[test]
 fn mistakes_in_the_declaration() {
     let cases = [
         ("Game.tickrate, Game.tick_rate = 24, nil", "did you mean `tick_rate`?"),
