@@ -11,7 +11,9 @@ import { expectText, HAND, locate, RUNNERS, TRACK } from "./track.mjs";
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 
+/** Paused first, or a match that is older than its new duration would end before the step. */
 async function finishMatch(server, room) {
+  await server.api(`/api/rooms/${room}/pause`, {});
   await server.api(`/api/rooms/${room}/set`, { params: { duration: 10 } });
   await server.api(`/api/rooms/${room}/step`, { ticks: 240 });
 }
