@@ -55,7 +55,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     args.output.iter().try_for_each(|path| OutputFile::create(path, args.force).map(drop))?;
     let matches = measure(&args)?;
     let totals = totals(&matches);
-    let charts = report::charts(&matches, &totals);
+    let mut charts = report::charts(&matches, &totals);
+    if let Some(player) = &args.library.player {
+        // The first line is drawn on top, and is never left out.
+        charts.iter_mut().for_each(|chart| chart.lines.sort_by_key(|line| !same_name(&line.name, player)));
+    }
 
     if let Some(path) = &args.output {
         let bytes =

@@ -3,15 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::analysis::director::Director;
+use crate::analysis::director::{Director, LOOK_AHEAD};
 use crate::model::{Buttons, Seat, Tick};
 use crate::replay::{Playback, Replay};
 use crate::scene::{Assets, Camera, Color, Frame, Kind, LINGER_SECONDS, Line, Shot, Slot, Stage};
 
 use super::Picture;
 
-/// How many seconds before the tick that announces it a director's shot may start.
-const LOOK_AHEAD: u32 = 2;
 /// For how many seconds an event's line stands out.
 const FRESH: u32 = 4;
 
@@ -190,7 +188,7 @@ impl Outline {
 
     /// Runs on until all that bears on `tick` is known, and says if it got there before `give_up` stopped it.
     pub fn cover(&mut self, tick: Tick, mut give_up: impl FnMut() -> bool) -> anyhow::Result<bool> {
-        let until = tick.0.saturating_add(LOOK_AHEAD * self.playback.sim.info().tick_rate);
+        let until = tick.0.saturating_add((LOOK_AHEAD * f64::from(self.playback.sim.info().tick_rate)) as u32);
         while self.playback.sim.tick().0 <= until && self.playback.step()? {
             self.observe();
             if give_up() {

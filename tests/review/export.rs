@@ -71,6 +71,17 @@ fn the_scoreboard_is_beside_or_below_the_field_and_shows_names() {
 }
 
 #[test]
+#[ignore = "needs a Japanese font"]
+fn japanese_names_are_drawn_as_themselves() {
+    let desk = Desk::new();
+    let picture = |name: &str| {
+        desk.write("a.gsr", duel([name, "Ben"]).bytes());
+        png(&desk, "a.gsr --at 3 --size 240")
+    };
+    assert!(picture("桜") != picture("梅"), "without a font, both would be the same empty box");
+}
+
+#[test]
 fn a_gif_has_the_length_and_the_motion_of_its_range() {
     let desk = Desk::new();
     for (speed, length) in [(1.0, 100), (0.5, 200), (4.0, 25)] {

@@ -84,6 +84,19 @@ fn a_replays_page_or_file_can_be_named_by_url() {
 }
 
 #[test]
+fn the_link_that_play_prints_for_the_browser_names_the_same_replay() {
+    let desk = Desk::new();
+    let mut server =
+        desk.command("play duel.gsr --web --no-open --at 3 --player ben").stdout(Stdio::piped()).spawn().unwrap();
+    let line = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let link = line.trim_start_matches("Watch at ");
+    let diff = desk.command(&format!("diff duel.gsr {link}")).output().unwrap();
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert!(link.starts_with("http://127.0.0.1:") && link.contains("t=60t&follow=2"), "{link}");
+    assert!(String::from_utf8_lossy(&diff.stdout).contains("the same match"), "{diff:?}");
+}
+
+#[test]
 fn nothing_to_find_is_explained() {
     let desk = Desk::new();
     assert_eq!(desk.json("list"), serde_json::json!([]));
