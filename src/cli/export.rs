@@ -60,7 +60,7 @@ pub struct Args {
     /// Follow a seat, by its number or its holder's name
     #[arg(long, value_name = "SEAT", conflicts_with = "camera")]
     follow: Option<String>,
-    /// Another camera [default: the director's in 3D and in a reel, or else the whole field]
+    /// Another camera [default: the director's in 3D and in a reel that is no .gif, or else the whole field]
     #[arg(long, value_enum)]
     camera: Option<Camera>,
     /// Only the field: no scoreboard or event lines
@@ -190,7 +190,9 @@ impl Args {
     fn style(&self, replay: &Replay, format: Format, at: Tick) -> anyhow::Result<Style> {
         let follow = self.follow.as_ref().map(|seat| Roster::of(replay).seat(seat, Some(at))).transpose()?;
         let you = self.source.seat(replay, Some(at))?;
-        let camera = self.camera.or(self.highlights.and(Some(Camera::Director))).map(|camera| match camera {
+        // Under a moving camera every pixel changes, which makes a GIF many times larger.
+        let directed = self.highlights.is_some() && format != Format::Gif;
+        let camera = self.camera.or(directed.then_some(Camera::Director)).map(|camera| match camera {
             Camera::Field => Viewpoint::Field,
             Camera::Director => Viewpoint::Director,
         });

@@ -58,7 +58,7 @@ fn a_png_shows_the_moment_asked_for() {
 fn the_scoreboard_is_beside_or_below_the_field_and_shows_names() {
     let desk = Desk::new();
     desk.write("a.gsr", duel(["Zoe", "Ben"]).bytes());
-    for (size, sides, corner) in [("240", (580, 240), (480, 0)), ("240x400", (240, 400), (0, 250))] {
+    for (size, sides, corner) in [("240", (460, 240), (360, 0)), ("240x400", (240, 400), (0, 250))] {
         let board = |words: &str| {
             let picture = png(&desk, &format!("{words} --size {size}"));
             assert_eq!(picture.dimensions(), sides);
