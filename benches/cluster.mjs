@@ -20,7 +20,7 @@ function start(core, program, line) {
 /** @param {number} core @param {number} port @param {string} line */
 function node(core, port, line) {
   const options = `--nats nats://127.0.0.1:${NATS} --listen 127.0.0.1:${port} --replays replays-${port}`;
-  return start(core, process.env.GRANDSTAND ?? BINARY, `serve ${line} ${options}`);
+  return start(core, BINARY, `serve ${line} ${options}`);
 }
 
 /** The scheduler's count, which is finer than the 10 ms steps of /proc/PID/stat. @param {number} pid */

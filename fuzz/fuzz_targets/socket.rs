@@ -1,4 +1,4 @@
-//! Whatever a play socket is sent, the room plays on. The first line is a name, and each other one a message.
+//! Whatever a socket is sent, the room plays on. For a player, the first line is a name, and each other one a message.
 #![no_main]
 
 use std::cell::RefCell;
@@ -17,7 +17,9 @@ thread_local! {
     };
 }
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    assert!(grandstand::server::spectator_frames(bytes) < 1024, "a spectator's socket holds little");
+    let Ok(text) = std::str::from_utf8(bytes) else { return };
     ROOM.with_borrow_mut(|(core, ..)| {
         let (room, mut lines) = (core.room().clone(), text.lines());
         let request = JoinRequest { name: lines.next().unwrap_or_default().into(), ..JoinRequest::default() };

@@ -1,4 +1,4 @@
-// The pages in headless Chromium: first picture, seeking, and the overlay's frame rate.
+// Benchmarks that are scripts of their own, and print their rows as JSON.
 import { BINARY, execute, inProject, table } from "../tools.mjs";
 
 /** @param {string} script */
@@ -13,4 +13,8 @@ async function rowsOf(script) {
 export async function browser() {
   table("Browser", await rowsOf("browser.mjs"));
   table("Overlay at 1080p", await rowsOf("overlay.mjs"));
+}
+
+export async function cluster() {
+  table("A relay", await rowsOf("cluster.mjs"));
 }
