@@ -13,6 +13,11 @@ use crate::script::{Files, ScriptError};
 pub const FORMAT: &str = "grandstand";
 pub const VERSION: u32 = 1;
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
+/// For the first files and all reloads together.
+pub const MAX_INFLATED_BYTES: u64 = 64 << 20;
+pub const MAX_RELOADS: usize = 2000;
+pub const MAX_CHANGES: usize = 40_000;
+pub const MAX_CHUNKS: usize = 1_000_000;
 /// The two fixed-size integers that end a footer.
 pub const FOOTER_TAIL_BYTES: usize = 10;
 const MAX_DEPTH: usize = 16;

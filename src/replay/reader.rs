@@ -8,16 +8,14 @@ use anyhow::Context;
 use serde_bytes::ByteBuf;
 
 use super::Cursor;
-use super::format::{self, Chunk, Footer, Header, MAX_FILE_BYTES, Reload, Stored, kind};
+use super::format::{
+    self, Chunk, Footer, Header, MAX_CHANGES, MAX_CHUNKS, MAX_FILE_BYTES, MAX_INFLATED_BYTES, MAX_RELOADS, Reload,
+    Stored, kind,
+};
 use super::framing::{Records, damaged, footer_length, newer, payload, read_footer, read_header};
 use crate::model::{Buttons, Problem, Tick};
 use crate::script::{Files, Game, ScriptError};
 use crate::sim::{Change, MAX_SECONDS, Setup};
-
-/// For the first files and all reloads together.
-const MAX_INFLATED_BYTES: u64 = 64 << 20;
-const MAX_RELOADS: usize = 2000;
-const MAX_CHANGES: usize = 200_000;
 
 /// A replay whose every record has passed its CRC. Cheap to clone.
 #[derive(Clone)]
@@ -97,7 +95,7 @@ impl Contents {
         let fits = (1..=rate).contains(ticks)
             && inputs.len().is_multiple_of(2)
             && places <= u64::from(*ticks) * u64::from(self.header.seats);
-        if !fits || self.ticks().0 + ticks > MAX_SECONDS * rate || self.chunks.len() > 2 * MAX_SECONDS as usize {
+        if !fits || self.ticks().0 + ticks > MAX_SECONDS * rate || self.chunks.len() == MAX_CHUNKS {
             return Err(damaged("a chunk claims more ticks than there can be"));
         }
         self.chunks.push((Tick(self.ticks().0 + ticks), chunk));

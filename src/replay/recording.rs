@@ -118,6 +118,8 @@ impl Recording {
         let (rate, into_second) = (self.header.tick_rate, tick.0 % self.header.tick_rate);
         if self.sim.finished() {
             self.close(Ending::Finished);
+        } else if self.writer.is_full() {
+            self.finish();
         } else if into_second == 0 || (self.header.room.is_some() && into_second == rate / 2) {
             self.end_chunk();
         }

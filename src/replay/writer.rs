@@ -3,7 +3,10 @@
 use crc32fast::Hasher;
 use serde::Serialize;
 
-use super::format::{Chunk, FOOTER_TAIL_BYTES, Footer, Header, Reload, Stored, deflate, kind};
+use super::format::{
+    Chunk, FOOTER_TAIL_BYTES, Footer, Header, MAX_CHANGES, MAX_CHUNKS, MAX_FILE_BYTES, MAX_INFLATED_BYTES, MAX_RELOADS,
+    Reload, Stored, deflate, kind,
+};
 use crate::model::{Buttons, Checksum, Tick};
 use crate::script::{Files, ScriptError};
 use crate::sim::Change;
@@ -20,6 +23,16 @@ pub struct Writer {
     chunk: Chunk,
     /// Places in the chunk since its last changed input.
     skipped: u16,
+    used: Used,
+}
+
+/// How much there is of each thing that a reader limits.
+#[derive(Default)]
+struct Used {
+    chunks: usize,
+    changes: usize,
+    reloads: usize,
+    inflated_bytes: u64,
 }
 
 impl Writer {
@@ -35,6 +48,7 @@ impl Writer {
             inputs: vec![Buttons::NONE; header.seats.into()],
             chunk: Chunk(0, Vec::new(), None),
             skipped: 0,
+            used: Used::default(),
         };
         writer.record(kind::FILES, &deflate(&files));
         (writer.files, writer.whole) = (files, writer.bytes.len());
@@ -43,6 +57,16 @@ impl Writer {
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..self.whole]
+    }
+
+    /// Whether the file is half way to a limit of the reader's. The other half is for the last tick and the footer.
+    pub fn is_full(&self) -> bool {
+        let Used { chunks, changes, reloads, inflated_bytes } = self.used;
+        chunks >= MAX_CHUNKS / 2
+            || changes >= MAX_CHANGES / 2
+            || reloads >= MAX_RELOADS / 2
+            || inflated_bytes >= MAX_INFLATED_BYTES / 2
+            || self.bytes.len() as u64 >= MAX_FILE_BYTES / 2
     }
 
     /// Whether ticks have been added since the last chunk.
@@ -63,6 +87,7 @@ impl Writer {
     }
 
     fn add_change(&mut self, tick: Tick, change: Change) {
+        self.used.changes += 1;
         let stored = match change {
             Change::Join { seat, holder } => Stored::Join { seat, holder },
             Change::Leave { seat } => Stored::Leave { seat },
@@ -76,6 +101,9 @@ impl Writer {
                 changed.retain(|path, text| self.files.get(path) != Some(text));
                 let gone = self.files.iter().filter(|(path, _)| files.get(path).is_none()).map(|(path, _)| path.into());
                 let reload = Reload(tick, deflate(&changed), gone.collect());
+                self.used.reloads += 1;
+                self.used.inflated_bytes +=
+                    changed.iter().map(|(path, text)| (path.len() + text.len()) as u64).sum::<u64>();
                 self.files = files;
                 return self.record(kind::RELOAD, &reload);
             }
@@ -87,6 +115,7 @@ impl Writer {
         let Chunk(ticks, inputs, _) = std::mem::replace(&mut self.chunk, Chunk(0, Vec::with_capacity(64), None));
         self.record(kind::CHUNK, &Chunk(ticks, inputs, checksum));
         (self.skipped, self.whole) = (0, self.bytes.len());
+        self.used.chunks += 1;
     }
 
     /// Records the tick that failed, which no chunk holds.

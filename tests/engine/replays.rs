@@ -93,6 +93,19 @@ fn a_fork_rebuilds_the_memory_of_npcs() {
 }
 
 #[test]
+fn a_match_is_stopped_before_its_replay_outgrows_what_can_be_read() {
+    let mut recording = record(&game("", &[]), 1);
+    while !recording.sim.finished() {
+        (0..1000).for_each(|_| meddle(&mut recording, (5, 0)));
+        recording.step().unwrap();
+    }
+    assert_eq!(
+        (verify(&recording.replay()).unwrap().ticks, recording.footer().unwrap().ending),
+        (Tick(20), Ending::Stopped)
+    );
+}
+
+#[test]
 fn playback_runs_no_npc_code() {
     let npc = "print('loaded') return function() return function() return { left = true } end end";
     let mut playback = Playback::start(&play_out(record(&game("", &[("npc/classic.lua", npc)]), 1))).unwrap();
