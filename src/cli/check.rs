@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::options::{self, Json, Lineup};
-use super::output::{self, OutputFile};
+use super::output::{self, Destination};
 use super::report;
 use crate::model::Problem;
 use crate::workshop::{Case, Fault, cases};
@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (game, setup) = args.lineup.load(args.seed.unwrap_or(1))?;
     game.vet()?;
-    let file = args.output.as_deref().map(|path| OutputFile::create(path, args.force)).transpose()?;
+    let file = args.output.as_deref().map(|path| Destination::check(path, args.force)).transpose()?;
     let cases = match args.seed {
         Some(_) => vec![Case { setup, random: args.random, ticks: args.ticks.unwrap_or(60 * game.info().tick_rate) }],
         None => cases(&game, &setup),

@@ -82,14 +82,28 @@ impl OutputFile {
         Ok(OutputFile { path: path.into(), force, partial })
     }
 
-    pub fn write(mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        self.partial.write_all(bytes).with_context(|| format!("cannot write {}", self.path.display()))?;
-        self.finish()
-    }
-
     pub fn finish(self) -> anyhow::Result<()> {
         let OutputFile { path, force, partial } = self;
         let kept = if force { partial.persist(&path) } else { partial.persist_noclobber(&path) };
         kept.map(drop).map_err(|failure| failure.error).with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+/// Where a result is to go once it is ready. Until then there is no partial file for Ctrl-C to leave behind.
+pub struct Destination<'a> {
+    path: &'a Path,
+    force: bool,
+}
+
+impl Destination<'_> {
+    /// Fails at once if the file could not be written.
+    pub fn check(path: &Path, force: bool) -> anyhow::Result<Destination<'_>> {
+        OutputFile::create(path, force).map(|_| Destination { path, force })
+    }
+
+    pub fn write(self, bytes: &[u8]) -> anyhow::Result<()> {
+        let mut file = OutputFile::create(self.path, self.force)?;
+        file.partial.write_all(bytes).with_context(|| format!("cannot write {}", self.path.display()))?;
+        file.finish()
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::options::{self, Json, Lineup};
-use super::output::{self, OutputFile};
+use super::output::{self, Destination};
 use super::report;
 use crate::replay::Recording;
 use crate::sim::Setup;
@@ -36,7 +36,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (game, setup) = args.lineup.load(args.seed.unwrap_or_else(Setup::random_seed))?;
-    let file = args.output.as_deref().map(|path| OutputFile::create(path, args.force)).transpose()?;
+    let file = args.output.as_deref().map(|path| Destination::check(path, args.force)).transpose()?;
     let mut recording = Recording::start(&game, &setup, None)?;
     let mut played = Ok(());
     report::remarks(&mut recording.sim);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::options::{self, Json, Lineup, Series};
-use super::output::{self, OutputFile};
+use super::output::{self, Destination};
 use super::report;
 use crate::analysis::sweep::{self, Estimate, Report, Standing};
 use crate::analysis::{chart, sheet, sweep_figures};
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
     let (game, base) = args.lineup.load(args.series.seed)?;
     let sweeps = read_sweeps(&args.sweep, game.info())?;
     let as_chart = args.output.as_deref().map(is_chart).transpose()?;
-    let file = args.output.as_deref().map(|path| OutputFile::create(path, args.force)).transpose()?;
+    let file = args.output.as_deref().map(|path| Destination::check(path, args.force)).transpose()?;
     let all_params = sweep::combinations(&base.params, &sweeps);
     let bar = report::progress_bar(args.series.matches * all_params.len() as u64, "matches");
     let simulate = |params| {

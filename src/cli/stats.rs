@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::export::extension;
 use super::options::Json;
-use super::output::{self, OutputFile};
+use super::output::{self, Destination};
 use super::report::{align_right, progress_bar};
 use super::source::Library;
 use crate::analysis::roster::same_name;
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(unknown.help("end the name in .csv for the figures, or .svg for the chart").into());
     }
     // Only to fail before the work: a file that waited here would be left behind by Ctrl-C.
-    args.output.iter().try_for_each(|path| OutputFile::create(path, args.force).map(drop))?;
+    args.output.iter().try_for_each(|path| Destination::check(path, args.force).map(drop))?;
     let matches = measure(&args)?;
     let totals = totals(&matches);
     let mut charts = report::charts(&matches, &totals);
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(path) = &args.output {
         let bytes =
             if extension(path) == "csv" { report::csv(&matches) } else { crate::analysis::chart::svg(&charts).into() };
-        OutputFile::create(path, args.force)?.write(&bytes)?;
+        Destination::check(path, args.force)?.write(&bytes)?;
     }
     if args.format.json {
         return output::json(&json!({ "matches": matches, "totals": totals }));

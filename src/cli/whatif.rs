@@ -7,7 +7,7 @@ use serde_json::json;
 use super::diff::parting;
 use super::info::standings;
 use super::options::{Json, Settings};
-use super::output::{self, OutputFile};
+use super::output::{self, Destination};
 use super::source::{self, Source};
 use crate::analysis::diff::diff;
 use crate::analysis::roster::same_name;
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (header, from) = (replay.header(), source::tick(&replay, args.from)?);
     args.source.seat(&replay, None)?;
     // Only to fail before the work: a file that waited here would be left behind by Ctrl-C.
-    args.output.iter().try_for_each(|path| OutputFile::create(path, args.force).map(drop))?;
+    args.output.iter().try_for_each(|path| Destination::check(path, args.force).map(drop))?;
     let scripts = args.scripts.as_ref().map(|folder| load(folder, &header.game)).transpose()?;
     let WhatIf { mut recording, dropped, .. } =
         WhatIf::play(&replay, from, scripts.as_ref(), |info| Ok(args.settings.params(info)?))?;
@@ -59,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let outcome = recording.replay();
     if let Some(path) = &args.output {
-        OutputFile::create(path, args.force)?.write(outcome.bytes())?;
+        Destination::check(path, args.force)?.write(outcome.bytes())?;
     }
     if let Some(error) = recording.sim.error() {
         return Err(error.clone().into());

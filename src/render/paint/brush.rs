@@ -5,14 +5,16 @@ use tiny_skia::{
     RadialGradient, Rect, SpreadMode, Stroke, Transform,
 };
 
-use super::Align;
 use super::rasters::{Look, MAX_RASTER_SIDE, Rasters};
+use super::{Align, pixels};
 use crate::scene::{Assets, Color};
 
 pub type Point = [f64; 2];
 
 /// A smaller disc is drawn as a square of the same area.
 const SPECK: f64 = 1.3;
+/// Art with a longer side than this is dear to rasterise and to sample.
+const LARGE: f64 = 256.0;
 
 #[derive(Clone, Copy)]
 pub struct Ink {
@@ -62,6 +64,8 @@ pub struct Brush<'a> {
     pub pixmap: &'a mut Pixmap,
     pub rasters: &'a Rasters,
     pub assets: Option<&'a Assets>,
+    /// Larger art is drawn at this size, and magnified.
+    pub largest_raster: f64,
 }
 
 fn trace<L: AsRef<[Point]>>(lines: &[L], closed: bool) -> Option<Path> {
@@ -196,10 +200,13 @@ impl Brush<'_> {
         // Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms. Large ones
         // are dear, so they have one.
         let size = placing.size.map(|side| {
-            let sizes = if side > 256.0 { 1.0 } else { 3.0 };
-            ((side.log2() * sizes).ceil() / sizes).exp2().ceil().min(MAX_RASTER_SIDE) as u32
+            let sizes = if side > LARGE { 1.0 } else { 3.0 };
+            ((side.log2() * sizes).ceil() / sizes).exp2().ceil().min(self.largest_raster) as u32
         });
         let Some(raster) = self.assets.and_then(|assets| self.rasters.art(assets, look, size)) else { return };
+        if width > LARGE && placing.angle == 0.0 && !flip {
+            return pixels::stretch(self.pixmap, ink, &raster, placing);
+        }
         let [across, down] = size.map(|side| side as f32);
         let mirror = if flip { -1.0 } else { 1.0 };
         let transform = placing.transform().pre_scale(mirror * width as f32 / across, height as f32 / down);
@@ -230,7 +237,7 @@ impl Brush<'_> {
         if let Some(raster) =
             self.assets.and_then(|assets| self.rasters.art(assets, look, size.map(|side| side as u32)))
         {
-            self.stamp(ink, &raster, [left, top]);
+            pixels::stamp(self.pixmap, ink, &raster, [left, top]);
         }
     }
 
@@ -241,35 +248,11 @@ impl Brush<'_> {
             && let Some(raster) = self.rasters.text(text, size, ink.color, rim)
         {
             let (across, down) = (f64::from(raster.width()), f64::from(raster.height()));
-            self.stamp(ink, &raster, [left - (across - width) / 2.0, y - down / 2.0].map(f64::round));
+            pixels::stamp(self.pixmap, ink, &raster, [left - (across - width) / 2.0, y - down / 2.0].map(f64::round));
         }
     }
 
     pub fn text_width(&self, text: &str, size: f64) -> f64 {
         f64::from(self.rasters.text_width(text)) * size
-    }
-
-    /// Lays a raster over whole pixels. Most of a picture is this, and it is several times faster than a pattern.
-    fn stamp(&mut self, ink: Ink, raster: &Pixmap, [left, top]: Point) {
-        let (width, across) = (self.pixmap.width() as usize, raster.width() as usize);
-        let (left, top, opacity) = (left as isize, top as isize, (ink.alpha.min(1.0) * 256.0) as u32);
-        let skipped = |start: isize| start.min(0).unsigned_abs();
-        let rows = self.pixmap.data_mut().as_chunks_mut::<4>().0.chunks_exact_mut(width).skip(top.max(0) as usize);
-        for (row, source) in rows.zip(raster.data().as_chunks::<4>().0.chunks_exact(across).skip(skipped(top))) {
-            let (Some(row), Some(source)) = (row.get_mut(left.max(0) as usize..), source.get(skipped(left)..)) else {
-                return;
-            };
-            for (below, above) in row.iter_mut().zip(source) {
-                if above[3] == 255 && opacity == 256 && !ink.glow {
-                    *below = *above;
-                } else if above[3] != 0 {
-                    let through = if ink.glow { 256 } else { 256 - ((u32::from(above[3]) * opacity) >> 8) };
-                    let mix = |channel: usize| {
-                        (u32::from(above[channel]) * opacity + u32::from(below[channel]) * through) >> 8
-                    };
-                    *below = [0, 1, 2, 3].map(|channel| mix(channel).min(255) as u8);
-                }
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@ mod effects;
 mod labels;
 mod mesh;
 mod paths;
+mod pixels;
 mod rasters;
 mod shapes;
 
@@ -13,7 +14,7 @@ use tiny_skia::Pixmap;
 use crate::model::Seat;
 use crate::scene::{Assets, Camera, Color, Frame, Kind, Lens, Library, Moment, Posed, Projection, Slot, Vector};
 use brush::{Brush, Ink};
-use rasters::Rasters;
+use rasters::{MAX_RASTER_SIDE, Rasters};
 
 const MAX_SIDE: u32 = 16_384;
 const DEFAULT_BACKGROUND: Color = Color(0x10141f);
@@ -100,7 +101,9 @@ impl Painter {
         let mut pixmap = Pixmap::new(width, height).expect("the size is in range");
         let moment = Moment::new(picture.frame, picture.before);
         let lens = Lens::new(&moment, picture.camera, width.into(), height.into());
-        let brush = Brush { pixmap: &mut pixmap, rasters: &self.rasters, assets: Some(picture.assets) };
+        // In 3D the largest art is the sky, whose size changes with every frame.
+        let largest_raster = if picture.frame.field().deep() { MAX_RASTER_SIDE / 4.0 } else { MAX_RASTER_SIDE };
+        let brush = Brush { pixmap: &mut pixmap, rasters: &self.rasters, assets: Some(picture.assets), largest_raster };
         let steady = *picture.camera == Camera::Field && !moment.field.deep();
         let mut easel = Easel { moment, lens, library: picture.assets.library(), brush, steady };
 
@@ -133,7 +136,7 @@ impl Painter {
     pub fn text(&self, pixmap: &mut Pixmap, caption: &Caption) {
         let Caption { text, x, y, size, color, align } = *caption;
         let ink = Ink { color: Color::from_channels(color), alpha: 1.0, glow: false };
-        Brush { pixmap, rasters: &self.rasters, assets: None }.text(
+        Brush { pixmap, rasters: &self.rasters, assets: None, largest_raster: MAX_RASTER_SIDE }.text(
             ink,
             text,
             [x.into(), y.into()],

@@ -48,12 +48,14 @@ pub struct ReplayEntry {
     parent: Option<Parent>,
     #[schema(value_type = Vec<Object>)]
     results: Vec<ResultLine>,
+    /// Their names.
+    teams: Vec<String>,
     team_scores: Vec<f64>,
 }
 
 impl ReplayEntry {
     pub fn new(header: &Header, footer: Option<&Footer>, ticks: Tick) -> ReplayEntry {
-        let Header { id, game, title, room, started, tick_rate, parent, .. } = header.clone();
+        let Header { id, game, title, room, started, tick_rate, parent, teams, .. } = header.clone();
         ReplayEntry {
             id,
             game,
@@ -63,6 +65,7 @@ impl ReplayEntry {
             ticks,
             tick_rate,
             parent,
+            teams,
             complete: footer.is_some(),
             ending: footer.map(|footer| footer.ending),
             error: footer.and_then(|footer| Some(footer.error.as_ref()?.message.clone())),

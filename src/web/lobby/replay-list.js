@@ -10,7 +10,7 @@ import { verdict } from "../ui/verdict.js";
 const PAGE = 12;
 
 /** @param {ReplaySummary} replay */
-function row({ id, title, started, ticks, tick_rate, complete, parent, results, team_scores }) {
+function row({ id, title, started, ticks, tick_rate, complete, parent, results, teams, team_scores }) {
   const people = [...new Set(results.filter((line) => line.kind !== "npc").map((line) => line.name))];
   const best = results.find((line) => line.rank === 1);
   const name = encodeURIComponent(id);
@@ -21,7 +21,15 @@ function row({ id, title, started, ticks, tick_rate, complete, parent, results, 
     h("span.game.name", title),
     h(
       "span.row.outcome",
-      complete ? h("bdi.name", verdict(results)) : h("span.tag", "Cut off"),
+      complete
+        ? h(
+            "bdi.name",
+            verdict(
+              results,
+              teams.map((name) => ({ name })),
+            ),
+          )
+        : h("span.tag", "Cut off"),
       best && h("span.best", best.team ? team_scores.map(score).join("–") : score(best.score)),
       !!parent && h("span.tag", "Fork"),
       people.length > 0 && h("bdi.name.dim", `with ${people.join(", ")}`),
