@@ -23,7 +23,8 @@ if (!wanted.every((name) => Object.hasOwn(SECTIONS, name))) {
 /** @param {string} folder @param {string} command @param {string[]} words */
 const prepare = (folder, command, ...words) =>
   execFileSync(command, words, { cwd: inProject(folder), stdio: [0, 2, 2] });
-prepare(".", "cargo", "build", "--release", "--locked");
+// This builds the release binary too.
+prepare(".", "cargo", "bench", "--locked", "--no-run", "--bench", "engine");
 for (const folder of [".", "benches/peers"].filter((folder) => !existsSync(inProject(`${folder}/node_modules`)))) {
   prepare(folder, "npm", "install");
 }

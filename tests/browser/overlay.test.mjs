@@ -116,6 +116,9 @@ test("the local file waits for the server, and the overlay outlasts a restart", 
 test("an instant replay plays in slow motion, by a call, a key or itself, and returns to live", async (t) => {
   const server = await serveTrack(t, 200);
   const page = await (await launch(t)).open(`${server.url}/overlay/track`, OBS);
+  // The server takes the overlay to be 2.5 s behind by the clock, which the steps above did not move.
+  const { tick_rate: rate } = await server.api("/api/rooms/track");
+  await until("3 s of play", async () => (await server.api("/api/rooms/track")).tick > 220 + 3 * rate);
   const before = await expectPicture(page, (tick) => tick > 150);
 
   await server.control("replay", { seconds: 2, speed: 0.5 });
