@@ -12,7 +12,7 @@ use grandstand::sim::{Setup, Sim};
 
 const MATCHES: u64 = 10;
 /// How often a room sends to its spectators.
-const BATCHES_A_SECOND: u32 = 4;
+const BATCHES_A_SECOND: u32 = 5;
 
 fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
     let start = ThreadTime::now();
