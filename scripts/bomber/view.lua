@@ -105,7 +105,7 @@ local function draw_player(scene, match, seat, player)
   local sprite = Figures.walker(player, "mole", player.to_go > 0 or next(match.seats[seat].input) ~= nil)
   sprite.layer = LAYER.moles
   Figures.draw(scene, match, seat, player, sprite)
-  Figures.lives(scene, match, seat, player, "mole_front")
+  Figures.lives(scene, match, seat, player, "mole_front", 96)
 
   -- A hit mole floats away as a ghost.
   local age = not player.alive and match.tick - player.died_at

@@ -18,10 +18,12 @@ end
 ---Shows a person their lives, as a row of small pictures in the top left corner.
 ---@param player Mortal
 ---@param art string Its first frame is used.
-function Figures.lives(scene, match, seat, player, art)
+---@param indent? number moves the row right, clear of a player who starts in that corner
+function Figures.lives(scene, match, seat, player, art, indent)
   if match.seats[seat].human then
     for life = 1, math.min(player.lives, ICONS) do
-      scene.sprite({ art = art, seat = seat, only = seat, hud = "top-left", x = 14 + 18 * life, y = 15, scale = 0.6 })
+      local x = (indent or 0) + 14 + 18 * life
+      scene.sprite({ art = art, seat = seat, only = seat, hud = "top-left", x = x, y = 15, scale = 0.6 })
     end
   end
 end

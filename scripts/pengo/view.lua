@@ -83,7 +83,7 @@ local function draw_player(scene, match, seat, player)
     sprite.x, sprite.y = sprite.x + 8 * Grid.DX[player.facing], sprite.y + 8 * Grid.DY[player.facing]
   end
   Figures.draw(scene, match, seat, player, sprite)
-  Figures.lives(scene, match, seat, player, "penguin_front")
+  Figures.lives(scene, match, seat, player, "penguin_front", 96)
   if not player.alive then
     scene.sprite({ art = "dazed", seat = seat, x = player.x, y = player.y - 2, fps = 6, layer = LAYER.fallen })
   end

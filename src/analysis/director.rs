@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use crate::model::{GameInfo, Seat, Tick};
+use crate::model::{Buttons, GameInfo, Seat, Tick};
 use crate::scene::{Field, Shot, Subject};
 use crate::sim::Sim;
 
@@ -189,12 +189,18 @@ impl Director {
         }
     }
 
-    /// The seat most worth following: busy, a person rather than an NPC, and high in the scores.
+    /// The seat most worth following: busy, a person rather than an NPC unless they are idle, and high in the scores.
     fn busiest(&self, sim: &Sim, now: f64) -> Option<Seat> {
         let worth = |seat: Seat| {
             let state = &sim.seats()[seat.index()];
             let fresh = if self.framing.subject == Subject::Seat(seat) { 0.5 } else { 1.0 };
-            (fresh * (self.heat(seat, now) + if state.holder.human() { 0.3 } else { 0.02 }), state.score)
+            let heat = self.heat(seat, now);
+            let appeal = match state.holder.human() {
+                true if heat > 0.0 || state.input != Buttons::NONE => 0.3,
+                true => 0.0,
+                false => 0.02,
+            };
+            (fresh * (heat + appeal), state.score)
         };
         let seats = Seat::all(sim.seats().len()).filter(|seat| !self.gone(*seat, now));
         seats

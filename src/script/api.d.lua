@@ -1,4 +1,4 @@
---# selene: allow(unused_variable)
+--# selene: allow(unused_variable, incorrect_standard_library_use)
 ---@meta
 
 ---What `rules.lua` returns.
@@ -119,3 +119,29 @@ function expect(value, label) end
 ---@field at_most fun(most: number)
 ---@field is_true fun() Anything but false and nil.
 ---@field is_false fun() False or nil.
+
+---Beyond Lua 5.1's `table`, as in Luau.
+---@class tablelib
+---@field clone fun(original: table): table A copy, one level deep, which can be changed.
+---@field clear fun(subject: table) Removes every entry.
+---@field create fun(count: integer, value?: any): table A list of this many of the value.
+---@field find fun(list: table, value: any, from?: integer): integer? Where the value first is.
+---@field move fun(list: table, first: integer, last: integer, to: integer, into?: table): table Copies a range.
+---@field unpack fun(list: table, first?: integer, last?: integer): ...
+
+---Beyond Lua 5.1's `math`, as in Luau.
+---@class mathlib
+---@field clamp fun(value: number, min: number, max: number): number
+---@field lerp fun(from: number, to: number, share: number): number
+---@field round fun(value: number): integer Halves go away from zero.
+---@field sign fun(value: number): integer -1, 0 or 1.
+
+---Beyond Lua 5.1's `string`, as in Luau.
+---@class stringlib
+---@field split fun(text: string, separator?: string): string[] At commas by default.
+
+---@type table<string, function>
+bit32 = {}
+
+---@type table<string, any>
+utf8 = {}

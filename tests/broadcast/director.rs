@@ -3,7 +3,7 @@
 //! `MATCHES=20 cargo test --test broadcast director -- --nocapture` prints the figures over more matches.
 
 use grandstand::analysis::director::{DRAMATIC, Director, HOLD, LOOK_AHEAD};
-use grandstand::model::{Seat, Tick};
+use grandstand::model::{Holder, Seat, Tick};
 use grandstand::scene::{Camera, Frame, Shot, Stage, Subject, in_shot};
 use grandstand::script::{Catalog, Game};
 use grandstand::sim::{Setup, Sim};
@@ -150,4 +150,15 @@ fn it_is_on_the_spot_before_the_kill_and_then_moves_on() {
     let on_the_spot = shots.iter().position(|shot| shot.subject == Subject::Place([50.0, 400.0, 0.0])).unwrap();
     assert!(shots[on_the_spot].start <= Tick(290) && shots[on_the_spot].zoom == 2.0, "{shots:?}");
     assert!((Tick(310)..Tick(330)).contains(&shots[on_the_spot + 1].start), "{shots:?}");
+}
+
+#[test]
+fn it_does_not_follow_a_person_who_stands_idle() {
+    let (game, idle) = (Catalog::built_in().load("bomber").unwrap(), Seat::from_index(1));
+    let holders = [(idle, Holder::person("Away"))].into();
+    let mut sim = Sim::start(&game, &Setup { seed: 1, holders, ..Setup::default() }).unwrap();
+    let mut director = Director::new(game.info(), Stage::new("idle").draw(&mut sim).field());
+    let shots: Vec<_> = (0..15 * 24).filter_map(|_| sim.step().ok().and_then(|()| director.observe(&sim))).collect();
+    assert!(shots.iter().any(|shot| matches!(shot.subject, Subject::Seat(_))));
+    assert!(shots.iter().all(|shot| shot.subject != Subject::Seat(idle)));
 }

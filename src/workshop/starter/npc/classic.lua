@@ -1,7 +1,7 @@
 -- An NPC: it holds the same buttons as a person. This one runs for the nearest coin.
 
 local function nearest_coin(state, runner)
-  local nearest, least = nil, math.huge
+  local nearest, least = runner, math.huge -- with no coin, it stays where it is
   for _, coin in ipairs(state.coins) do
     local distance = (coin.x - runner.x) ^ 2 + (coin.y - runner.y) ^ 2
     if distance < least then
