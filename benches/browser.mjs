@@ -92,13 +92,17 @@ try {
   const server = await serve(scope, ...games);
   const browser = await launch(scope);
   const rows = [{ page: "lobby", ...(await openings(browser, server.url)) }];
-  for (const { name, game } of await server.api("/api/rooms")) {
-    const opened = await openings(browser, `${server.url}/watch/${name}`);
-    const source = games.find((given) => basename(given) === game) ?? game;
-    const short = await seeks(browser, server, source, 180, RUNS);
-    const long = await seeks(browser, server, source, 3600, 1);
-    const sought = { "cold seek, ms": short.cold, "warm seek, ms": short.warm, "cold seek in an hour, ms": long.cold };
-    rows.push({ page: game, ...opened, ...sought });
+  const rooms = (await server.api("/api/rooms")).map(({ name, game }) => {
+    return { name, source: games.find((given) => basename(given) === game) ?? game, row: { page: game } };
+  });
+  // One kind of work at a time, since the server goes on drawing a replay for a while after a seek in it.
+  for (const { name, row } of rooms) Object.assign(row, await openings(browser, `${server.url}/watch/${name}`));
+  for (const { source, row } of rooms) {
+    const { cold, warm } = await seeks(browser, server, source, 180, RUNS);
+    Object.assign(row, { "cold seek, ms": cold, "warm seek, ms": warm });
+  }
+  for (const { source, row } of rooms) {
+    rows.push({ ...row, "cold seek in an hour, ms": (await seeks(browser, server, source, 3600, 1)).cold });
   }
   console.log(JSON.stringify(rows, null, 2));
 } finally {
