@@ -162,7 +162,7 @@ impl Live {
     }
 
     pub fn result_of(&self, seat: Seat, stay: Stay) -> Option<ResultLine> {
-        self.has(seat, stay).then(|| self.sim().results().into_iter().rfind(|line| line.seat == seat))?
+        self.has(seat, stay).then(|| self.sim().result_of(seat))
     }
 
     /// The seats as they will be after the next tick, which in a paused room may be a long way off.

@@ -75,6 +75,7 @@ fn rank_goes_by_winners_then_team_score_then_score() {
         let mut sim = Sim::start(&game(&body, &[]), &setup).unwrap();
         sim.step().unwrap();
         assert!(sim.finished());
+        assert_eq!(Seat::all(6).map(|seat| sim.result_of(seat)).collect::<Vec<_>>(), sim.results());
         sim.results().iter().map(|line| line.rank).collect::<Vec<_>>()
     };
     assert_eq!(ranks("match.finish()"), [4, 2, 5, 2, 5, 1]);
