@@ -1,7 +1,7 @@
 // Whether the overlay's memory stays flat, as JSON: node benches/overlay-memory.mjs [MINUTES]
 //
 // A room plays every game in turn at 8 times its speed, with instant replays and reels. After each round of the
-// playlist, the page's garbage is collected and what is left is counted. The last round runs hidden, as in OBS.
+// playlist, the page's garbage is collected and what is left is counted. The last three run hidden, as in OBS.
 
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -39,7 +39,7 @@ async function soak(scope) {
     const { nodes, jsEventListeners: listeners } = await devtools.send("Memory.getDOMCounters");
     const megabytes = Math.round((usedSize + backingStorageSize) / 1e5) / 10;
     rows.push({ matches: seen.size, hidden, "heap MB": megabytes, nodes, listeners });
-    if (hidden) return rows;
+    if (rows.filter((row) => row.hidden).length === 3) return rows;
     hidden = Date.now() - began > MINUTES * 60_000;
     await page.evaluate((stopped) => Object.assign(window, { stopped }) && null, hidden);
   }
