@@ -155,7 +155,9 @@ fn a_password_and_tls_work_and_a_relay_is_behind_the_delay() {
     let (id, _) = host.step(100);
     host.end_match();
     // The open room's replay ends later, so the delayed one would have arrived before it.
-    host.operator().post("/api/rooms/open/restart", "").ok();
+    for control in ["step", "restart"] {
+        host.operator().post(&format!("/api/rooms/open/{control}"), "").ok();
+    }
     assert!(!until("a replay", || Some(listed(&relay)).filter(|ids| !ids.is_empty())).contains(&id));
     let mut spectator = relay.operator().socket(WATCH);
     assert!(spectator.notice("status")["match"].is_null() && spectator.frames.is_empty());

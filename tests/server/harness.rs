@@ -157,7 +157,9 @@ impl Server {
 
     /// Ends the match in the room `counter`, and returns its replay once it is whole.
     pub fn end_match(&self) -> Replay {
-        let path = format!("/api/replays/{}", self.now().0);
+        // A match that never ran leaves no file.
+        let (id, _) = until("a first tick", || Some(self.now()).filter(|(_, tick)| *tick > 0));
+        let path = format!("/api/replays/{id}");
         self.control("restart");
         until("the replay", || Replay::parse(&self.operator().get(&path).body).ok().filter(Replay::complete))
     }
