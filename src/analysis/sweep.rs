@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::model::{MAX_SEED, ParamValue, Params, ResultLine, Seat, Tick};
 use crate::script::{Game, ScriptError};
-use crate::sim::{Change, Setup, Sim};
+use crate::sim::{Setup, Sim};
 
 /// Matches are played this many at a time and summed in order, so memory is flat and no sum depends on the threads.
 const BATCH: usize = 512;
@@ -49,10 +49,8 @@ fn play(game: &Game, setup: &Setup, most_ticks: Option<u32>) -> Outcome {
             last_action = if !has_drama || sim.info().drama(event) > 0.0 { event.tick } else { last_action };
         }
         outcome.longest_lull = outcome.longest_lull.max(sim.tick().0 - last_action.0);
-        for change in sim.changes() {
-            if let Change::NpcFailed { seat, error } = change {
-                outcome.npc_errors.push((sim.seats()[seat.index()].npc.clone().unwrap_or_default(), error.headline()));
-            }
+        for (seat, error) in sim.npc_failures() {
+            outcome.npc_errors.push((sim.seats()[seat.index()].npc.clone().unwrap_or_default(), error.headline()));
         }
         if sim.finished() || most_ticks.is_some_and(|most| sim.tick().0 >= most) || sim.step().is_err() {
             break;

@@ -9,15 +9,13 @@ use crate::analysis::sweep::Estimate;
 use crate::model::{HolderKind, ResultLine, Tick};
 use crate::replay::Header;
 use crate::script::Print;
-use crate::sim::{Change, Sim};
+use crate::sim::Sim;
 
 /// Sends Lua's `print` and the failures of NPCs in the last tick to standard error.
 pub fn remarks(sim: &mut Sim) {
     prints(&sim.take_prints());
-    for change in sim.changes() {
-        if let Change::NpcFailed { seat, error } = change {
-            output::note(format!("warning: the NPC in seat {seat} failed, and presses nothing from now on: {error}"));
-        }
+    for (seat, error) in sim.npc_failures() {
+        output::note(format!("warning: the NPC in seat {seat} failed, and presses nothing from now on: {error}"));
     }
 }
 

@@ -266,6 +266,14 @@ impl Sim {
         &self.changes
     }
 
+    /// The NPCs that failed in the last tick.
+    pub fn npc_failures(&self) -> impl Iterator<Item = (Seat, &ScriptError)> {
+        self.changes.iter().filter_map(|change| match change {
+            Change::NpcFailed { seat, error } => Some((*seat, error)),
+            _ => None,
+        })
+    }
+
     /// The people whom the rules released in the last tick. NPCs take their seats in the next.
     pub fn released(&self) -> &[Seat] {
         &self.released

@@ -132,10 +132,8 @@ impl Case {
                 checked.note(Part::Rules, error);
                 break;
             }
-            for change in recording.sim.changes() {
-                if let Change::NpcFailed { error, .. } = change {
-                    checked.note(Part::Npc, error.clone());
-                }
+            for (_, error) in recording.sim.npc_failures() {
+                checked.note(Part::Npc, error.clone());
             }
         }
         recording.finish();

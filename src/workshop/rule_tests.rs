@@ -189,7 +189,7 @@ impl Run {
             }
             self.sim.step()?;
             self.events.extend_from_slice(self.sim.events());
-            if let Some(Change::NpcFailed { error, .. }) = self.sim.changes().last() {
+            if let Some((_, error)) = self.sim.npc_failures().next() {
                 return Err(error.clone());
             }
         }

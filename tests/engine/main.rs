@@ -9,7 +9,7 @@ mod readers;
 mod replays;
 
 use grandstand::script::{Files, Game, ScriptError};
-use grandstand::sim::{Change, Setup, Sim};
+use grandstand::sim::{Setup, Sim};
 use serde_json::Value;
 
 /// A game whose rules have `body` from line 2 on, after a declaration with two seats.
@@ -67,10 +67,7 @@ fn npc_failures(sim: &mut Sim) -> Vec<ScriptError> {
     let mut errors = Vec::new();
     while !sim.finished() {
         sim.step().unwrap();
-        errors.extend(sim.changes().iter().filter_map(|change| match change {
-            Change::NpcFailed { error, .. } => Some(error.clone()),
-            _ => None,
-        }));
+        errors.extend(sim.npc_failures().map(|(_, error)| error.clone()));
     }
     errors
 }

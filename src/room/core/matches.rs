@@ -12,7 +12,7 @@ use crate::room::live::Live;
 use crate::room::playlist::Entry;
 use crate::room::{Camera, LogKind, PersonKind, Phase, Release};
 use crate::script::ScriptError;
-use crate::sim::{Change, Setup};
+use crate::sim::Setup;
 
 /// However short the results are, a game that always fails is not started in a tight loop.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(3);
@@ -152,9 +152,7 @@ impl Core {
         for print in self.live.recording.sim.take_prints() {
             self.write_log(LogKind::Print, print.source, print.text, None);
         }
-        let npc_error =
-            |change: &Change| if let Change::NpcFailed { error, .. } = change { Some(error.clone()) } else { None };
-        let mut errors: Vec<ScriptError> = self.live.sim().changes().iter().filter_map(npc_error).collect();
+        let mut errors: Vec<ScriptError> = self.live.sim().npc_failures().map(|(_, error)| error.clone()).collect();
         errors.extend(self.live.view_error().filter(|error| Some(error.headline()) != last_view_error).cloned());
         errors.iter().for_each(|error| self.log_error(error));
     }
