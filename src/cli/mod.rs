@@ -35,7 +35,7 @@ use crate::model::{Problem, printable};
 /// Multiplayer arcade matches with rules in Lua: played live, recorded as replays, and streamed to browsers
 #[derive(Parser)]
 #[command(name = "grandstand", version, max_term_width = 110)]
-enum Command {
+pub enum Command {
     Serve(serve::Args),
     Run(run::Args),
     Verify(verify::Args),
