@@ -134,6 +134,9 @@ fn an_mp4_has_the_picture_and_the_sound_at_the_right_time() {
     let loud: Vec<usize> = (0..samples.len()).filter(|index| (samples[*index] as i8).unsigned_abs() > 4).collect();
     assert!((7800..8200).contains(&loud[0]) && loud[loud.len() - 1] < 10400, "{} to {:?}", loud[0], loud.last());
     assert_eq!(desk.files(), ["duel.gsr", "out.mp4"]);
+    // x264 notes its settings in the stream. These bound its memory, however many cores there are.
+    let file = String::from_utf8_lossy(&std::fs::read(desk.path("out.mp4")).unwrap()).into_owned();
+    assert!([" threads=2 ", " bframes=0 ", " rc_lookahead=4 "].iter().all(|setting| file.contains(setting)));
     desk.refuses("export duel.gsr -o odd.mp4 --size 201x100", 2, "even");
 }
 

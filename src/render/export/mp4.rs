@@ -16,7 +16,10 @@ use crate::scene::SAMPLE_RATE;
 
 /// H.264 as phones and browsers play it, with its colours labelled so that they come out as painted.
 const VIDEO: &str = "-vf scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709 -color_primaries bt709 \
-                     -color_trc iec61966-2-1 -c:v libx264 -preset veryfast -crf 20 video.mp4";
+                     -color_trc iec61966-2-1 -c:v libx264 -preset veryfast -crf 20";
+/// Each thread and each frame of look-ahead costs memory, and left to itself x264 takes more of both the more cores
+/// there are. With these, ffmpeg needs about 110 MB at 720p.
+const FRUGAL: &str = "-filter_threads 1 -threads 2 -x264-params rc-lookahead=4:sync-lookahead=0:bframes=0";
 
 pub struct Writer {
     ffmpeg: Child,
@@ -32,8 +35,9 @@ impl Writer {
             return Err(odd.help("give --size an even width and height").into());
         }
         let folder = tempfile::Builder::new().prefix(".grandstand-").tempdir_in(path.with_file_name("."))?;
-        let input = format!("-f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i -");
-        Ok(Writer { ffmpeg: ffmpeg(folder.path(), &format!("{input} {VIDEO}"))?, folder, path: path.into() })
+        let input = format!("-threads 1 -f rawvideo -pix_fmt rgba -s {width}x{height} -framerate {fps} -i -");
+        let ffmpeg = ffmpeg(folder.path(), &format!("{input} {VIDEO} {FRUGAL} video.mp4"))?;
+        Ok(Writer { ffmpeg, folder, path: path.into() })
     }
 
     /// Where the mixer writes.
