@@ -4,6 +4,8 @@ pub mod chart;
 pub mod diff;
 pub mod director;
 pub mod highlights;
+pub mod listing;
+pub mod results;
 pub mod roster;
 pub mod sheet;
 pub mod stats;

@@ -71,6 +71,17 @@ impl Roster {
         })
     }
 
+    pub fn held(&self, name: &str, seat: Seat, at: Tick) -> bool {
+        self.stays
+            .iter()
+            .any(|stay| stay.seat == seat && (stay.from..=stay.to).contains(&at) && same_name(&stay.name, name))
+    }
+
+    /// A name as its holder spelled it.
+    pub fn spelling(&self, name: &str) -> Option<&str> {
+        self.stays.iter().map(|stay| stay.name.as_str()).find(|held| same_name(held, name))
+    }
+
     /// A seat as people type it: its number, or its holder's name.
     pub fn seat(&self, text: &str, at: Option<Tick>) -> Result<Seat, Problem> {
         self.seat_by_number(text).map_or_else(|| self.seat_of(text, at), Ok).map_err(|problem| {

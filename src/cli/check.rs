@@ -1,12 +1,10 @@
 //! `grandstand check`.
 
-use std::path::PathBuf;
-
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::options::{self, Json, Lineup};
-use super::output::{self, Destination};
+use super::options::{self, Json, Lineup, Save};
+use super::output;
 use super::report;
 use crate::model::Problem;
 use crate::workshop::{Case, Fault, cases};
@@ -16,6 +14,7 @@ use crate::workshop::{Case, Fault, cases};
 #[command(after_help = "Examples:
   grandstand check bomber
   grandstand check scripts/tag --seed 3 --random --set speed=8 -o failure.gsr")]
+#[command(mut_arg("output", |arg| arg.help("Save that match's replay").requires("seed")))]
 pub struct Args {
     #[command(flatten)]
     lineup: Lineup,
@@ -28,12 +27,8 @@ pub struct Args {
     /// How long that match is [default: a minute]
     #[arg(long, value_name = "N", requires = "seed")]
     ticks: Option<u32>,
-    /// Saves that match's replay
-    #[arg(short, long, value_name = "FILE", requires = "seed")]
-    output: Option<PathBuf>,
-    /// Overwrites the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    save: Save,
     #[command(flatten)]
     format: Json,
 }
@@ -41,7 +36,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (game, setup) = args.lineup.load(args.seed.unwrap_or(1))?;
     game.vet()?;
-    let file = args.output.as_deref().map(|path| Destination::check(path, args.force)).transpose()?;
+    let file = args.save.replay()?;
     let cases = match args.seed {
         Some(_) => vec![Case { setup, random: args.random, ticks: args.ticks.unwrap_or(60 * game.info().tick_rate) }],
         None => cases(&game, &setup),

@@ -1,10 +1,12 @@
 //! `grandstand events`.
 
+use std::collections::BTreeSet;
+
 use super::options::Json;
 use super::source::Source;
 use super::{output, report};
 use crate::analysis::roster::same_name;
-use crate::model::{Event, Seat};
+use crate::model::{Event, Seat, did_you_mean};
 use crate::replay::Playback;
 use crate::sim::Sim;
 
@@ -28,15 +30,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     args.source.seat(&replay, None)?;
     let mut playback = Playback::start(&replay)?;
     let mut events = Vec::new();
+    // A game may emit kinds that it does not declare.
+    let mut kinds: BTreeSet<String> = playback.sim.info().events.keys().cloned().collect();
     loop {
+        kinds.extend(playback.sim.events().iter().map(|event| event.kind.clone()));
         for event in playback.sim.events().iter().filter(|event| args.wants(event, &playback.sim)) {
             if args.format.json { events.push(event.clone()) } else { output::say(describe(event, &playback.sim))? }
         }
         report::remarks(&mut playback.sim);
         if !playback.step()? {
-            return if args.format.json { output::json(&events) } else { Ok(()) };
+            break;
         }
     }
+    for kind in args.kind.iter().filter(|kind| !kinds.contains(*kind)) {
+        let help = did_you_mean(kind, kinds.iter().map(String::as_str));
+        output::note(format!("note: this match has no kind of event `{kind}`; {help}"));
+    }
+    if args.format.json { output::json(&events) } else { Ok(()) }
 }
 
 impl Args {

@@ -2,7 +2,7 @@
 
 use std::io::BufWriter;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use indicatif::{HumanBytes, ProgressBar};
@@ -10,18 +10,14 @@ use serde_json::json;
 
 use super::interrupt::Interrupt;
 use super::options::Json;
-use super::output::{self, OutputFile};
+use super::output::{self, OutputFile, extension};
 use super::report;
 use super::source::{self, Source};
-use crate::analysis::highlights::{highlights, reel};
 use crate::analysis::roster::Roster;
 use crate::model::{Problem, Tick, Time};
 use crate::render::export::{Clip, Exporter, Film, Size, Style, events};
 use crate::render::projector::Viewpoint;
 use crate::replay::Replay;
-
-/// A film `--at` a moment starts and ends this many seconds around it.
-const AROUND: (u32, u32) = (4, 2);
 
 /// Make a picture, a film or a spreadsheet of a replay
 #[derive(clap::Args)]
@@ -36,7 +32,7 @@ pub struct Args {
     /// The file to write: .png, .gif, .mp4 (needs ffmpeg), or .csv for the events
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// One moment: a .png of it (by default, of the end), or else the six seconds around it
+    /// One moment, as 83.5, 1:23.5 or 2004t: a .png of it (by default, of the end), or else the six seconds around it
     #[arg(long, value_name = "TIME", conflicts_with_all = ["from", "to", "highlights"])]
     at: Option<Time>,
     /// Start here [default: the start]
@@ -60,13 +56,13 @@ pub struct Args {
     /// Follow a seat, by its number or its holder's name
     #[arg(long, value_name = "SEAT", conflicts_with = "camera")]
     follow: Option<String>,
-    /// Another camera [default: the director's in 3D and in a reel that is no .gif, or else the whole field]
+    /// The camera [default: the whole field; the director's in a 3D game and in an .mp4 reel]
     #[arg(long, value_enum)]
     camera: Option<Camera>,
     /// Only the field: no scoreboard or event lines
     #[arg(long)]
     bare: bool,
-    /// Overwrite OUT
+    /// Overwrite OUT if it exists
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -169,12 +165,12 @@ impl Args {
     fn clips(&self, replay: &Replay, format: Format) -> anyhow::Result<Vec<Clip>> {
         let (rate, end) = (replay.header().tick_rate, replay.ticks());
         if let Some(seconds) = self.highlights {
-            return best_clips(replay, (format != Format::Png).then_some(f64::from(seconds) * self.speed));
+            return Clip::best(replay, (format != Format::Png).then_some(f64::from(seconds) * self.speed));
         }
         let tick = |time: Option<Time>| time.map(|time| source::tick(replay, time)).transpose();
         let (from, to) = match tick(self.at)? {
             at if format == Format::Png => (at.unwrap_or(end), at.unwrap_or(end)),
-            Some(at) => (Tick(at.0.saturating_sub(AROUND.0 * rate)), Tick(at.0 + AROUND.1 * rate).min(end)),
+            Some(at) => return Ok(vec![Clip::around(at, replay)]),
             None => (tick(self.from)?.unwrap_or(Tick(0)), self.to.map_or(end, |to| to.tick(rate))),
         };
         if from > to {
@@ -184,7 +180,7 @@ impl Args {
         if to > end {
             output::note(format!("note: the replay ends at {}, so the export ends there", end.clock(rate)));
         }
-        Ok(vec![Clip { from, to: to.min(end), caption: None }])
+        Ok(vec![Clip::new(from, to.min(end))])
     }
 
     fn style(&self, replay: &Replay, format: Format, at: Tick) -> anyhow::Result<Style> {
@@ -203,25 +199,4 @@ impl Args {
         });
         Ok(Style { size, viewpoint: follow.map(Viewpoint::Follow).or(camera), you, scoreboard: !self.bare })
     }
-}
-
-/// The reel that fits in `seconds` of the match, or without them the peak of the best moment.
-fn best_clips(replay: &Replay, seconds: Option<f64>) -> anyhow::Result<Vec<Clip>> {
-    let all = highlights(replay)?;
-    let best = all.first().ok_or_else(|| {
-        Problem::new("nothing dramatic happened in this match").help("choose a stretch with --from and --to")
-    })?;
-    let Some(seconds) = seconds else {
-        return Ok(vec![Clip { from: best.at, to: best.at, caption: None }]);
-    };
-    let mut chosen = reel(&all, replay.header().tick_rate, seconds);
-    if chosen.is_empty() {
-        chosen.push(best.clone());
-    }
-    Ok(chosen.into_iter().map(|best| Clip { from: best.from, to: best.to, caption: Some(best.reason) }).collect())
-}
-
-/// In lower case, without the dot.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

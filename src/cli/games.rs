@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::options::{Json, Scripts};
-use super::output;
+use super::{output, report};
 use crate::script::Game;
 
 /// List the games with their NPCs and parameters
@@ -42,11 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn describe(game: &Game) -> String {
     let info = game.info();
-    let mut table = output::table(["parameter", "default", "range", ""]);
-    for (name, spec) in &info.params {
-        let restart = if spec.restart { " (from the next match)" } else { "" };
-        table.add_row([name.clone(), spec.default.to_string(), spec.range(), format!("{}{restart}", spec.doc)]);
-    }
+    let table = report::parameters(info, None);
     let npcs = Some(game.npcs().join(", ")).filter(|npcs| !npcs.is_empty()).unwrap_or_else(|| "none".into());
     let (buttons, rate) = (info.buttons.join(", "), info.tick_rate);
     format!("{}: {}\n{rate} ticks/s. Buttons: {buttons}. NPCs: {npcs}.\n{}", info.name, info.title, table.trim_fmt())

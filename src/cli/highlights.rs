@@ -4,6 +4,7 @@ use super::options::Json;
 use super::output;
 use super::source::Source;
 use crate::analysis::highlights::highlights;
+use crate::analysis::roster::Roster;
 
 /// Rank a replay's best moments, with the reason for each
 #[derive(clap::Args)]
@@ -14,7 +15,7 @@ use crate::analysis::highlights::highlights;
 pub struct Args {
     #[command(flatten)]
     source: Source,
-    /// Shows at most this many
+    /// Show at most this many
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=200))]
     top: u16,
     #[command(flatten)]
@@ -24,8 +25,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let replay = args.source.open()?;
     let mut ranked = highlights(&replay)?;
-    if let Some(seat) = args.source.seat(&replay, None)? {
-        ranked.retain(|highlight| highlight.seat == Some(seat));
+    args.source.seat(&replay, None)?;
+    if let Some(player) = &args.source.library.player {
+        let roster = Roster::of(&replay);
+        ranked.retain(|highlight| highlight.seat.is_some_and(|seat| roster.held(player, seat, highlight.at)));
     }
     ranked.truncate(args.top.into());
     if args.format.json {

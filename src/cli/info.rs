@@ -5,8 +5,8 @@ use serde_json::json;
 use super::options::Json;
 use super::source::Source;
 use super::{output, report};
-use crate::model::ResultLine;
-use crate::replay::{Ending, Playback, Replay};
+use crate::analysis::results::results;
+use crate::replay::Ending;
 
 /// Describe a replay
 #[derive(clap::Args)]
@@ -22,8 +22,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let replay = args.source.open()?;
+    args.source.seat(&replay, None)?;
     let (header, footer) = (replay.header(), replay.footer());
-    let (results, team_scores) = standings(&replay)?;
+    let (results, team_scores) = results(&replay)?;
     let files: Vec<&str> = replay.files().iter().map(|(path, _)| path).collect();
     if args.format.json {
         let mut json = json!(header);
@@ -93,14 +94,4 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .and_then(|footer| footer.error.as_ref())
         .iter()
         .try_for_each(|error| output::say(format!("\nerror: {error}")))
-}
-
-/// A cut-off replay has no results of its own, so it is played for them.
-pub fn standings(replay: &Replay) -> anyhow::Result<(Vec<ResultLine>, Vec<f64>)> {
-    if let Some(footer) = replay.footer() {
-        return Ok((footer.results.clone(), footer.team_scores.clone()));
-    }
-    let mut playback = Playback::start(replay)?;
-    playback.seek(replay.ticks())?;
-    Ok((playback.sim.results(), playback.sim.team_scores().into()))
 }

@@ -1,6 +1,5 @@
 //! `grandstand list`.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
@@ -9,7 +8,7 @@ use serde::Serialize;
 
 use super::options::Json;
 use super::{output, source};
-use crate::analysis::roster::same_name;
+use crate::analysis::listing::{Order, Query, best, results, started};
 use crate::model::{HolderKind, Problem, ResultLine, Tick};
 use crate::replay::{Ending, Parent, Summary};
 
@@ -21,7 +20,7 @@ use crate::replay::{Ending, Parent, Summary};
   grandstand list ~/replays --since yesterday --json")]
 pub struct Args {
     /// The folder
-    #[arg(default_value = "replays")]
+    #[arg(default_value = source::DEFAULT_FOLDER)]
     dir: PathBuf,
     /// Only matches of this game
     #[arg(long)]
@@ -51,20 +50,6 @@ pub struct Args {
     format: Json,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Order {
-    /// Newest first
-    Date,
-    /// By the game's name
-    Game,
-    /// Longest first
-    Length,
-    /// Highest first: the score of --player, or else the best in the match
-    Score,
-    /// Largest file first
-    Size,
-}
-
 #[derive(Serialize)]
 struct Entry<'a> {
     file: std::borrow::Cow<'a, str>,
@@ -87,26 +72,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(Problem::usage(format!("--since {since} is after --until {until}")).help("swap them").into());
     }
     // Before the first match there is no default folder, and that is no mistake.
-    let not_yet = args.dir == Path::new("replays") && !args.dir.exists();
+    let not_yet = args.dir == Path::new(source::DEFAULT_FOLDER) && !args.dir.exists();
     let all = if not_yet { Vec::new() } else { source::list(&args.dir)? };
 
     let (zone, player) = (TimeZone::system(), args.player.as_deref());
-    let wanted = |summary: &&Summary| {
-        let day = started(summary, &zone).date();
-        args.game.as_ref().is_none_or(|game| summary.header.game.eq_ignore_ascii_case(game))
-            && player.is_none_or(|name| source::played(summary, name))
-            && since.is_none_or(|since| day >= since)
-            && until.is_none_or(|until| day <= until)
-    };
-    let mut replays: Vec<&Summary> = all.iter().map(AsRef::as_ref).filter(wanted).collect();
-    let score = |summary| best(summary, player).map_or(f64::MIN, |line| line.score);
-    match args.sort {
-        Order::Date => {}
-        Order::Game => replays.sort_by_key(|summary| &summary.header.game),
-        Order::Length => replays.sort_by(|a, b| seconds(b).total_cmp(&seconds(a))),
-        Order::Score => replays.sort_by(|a, b| score(b).total_cmp(&score(a))),
-        Order::Size => replays.sort_by_key(|summary| Reverse(summary.size)),
-    }
+    let query = Query { game: args.game.as_deref(), player, since, until, zone: &zone, order: args.sort };
+    let mut replays = query.select(&all);
     if args.reverse {
         replays.reverse();
     }
@@ -117,6 +88,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     if replays.is_empty() {
         output::note(match all.len() {
+            0 if source::replays_lie_here() => {
+                format!("{} holds no replays, but this folder does: `grandstand list .` shows them", args.dir.display())
+            }
             0 => format!("{} holds no replays yet: `grandstand serve` records them", args.dir.display()),
             count => format!("none of the {count} replays in {} fits", args.dir.display()),
         });
@@ -138,24 +112,6 @@ fn day(text: &str) -> Result<Date, String> {
         _ => text.parse(),
     }
     .map_err(|_| "a date is 2027-01-31, today or yesterday".into())
-}
-
-fn started(summary: &Summary, zone: &TimeZone) -> jiff::civil::DateTime {
-    zone.to_datetime(jiff::Timestamp::from_millisecond(summary.header.started as i64).unwrap_or_default())
-}
-
-fn seconds(summary: &Summary) -> f64 {
-    summary.ticks.seconds(summary.header.tick_rate)
-}
-
-fn results(summary: &Summary) -> &[ResultLine] {
-    summary.footer.as_ref().map_or(&[], |footer| &footer.results)
-}
-
-/// The player's best line, or the winner's.
-fn best<'a>(summary: &'a Summary, player: Option<&str>) -> Option<&'a ResultLine> {
-    let lines = results(summary).iter().filter(|line| player.is_none_or(|name| same_name(&line.name, name)));
-    lines.min_by_key(|line| line.rank)
 }
 
 fn row(summary: &Summary, zone: &TimeZone, player: Option<&str>) -> [String; 6] {

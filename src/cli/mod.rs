@@ -11,14 +11,14 @@ mod info;
 mod interrupt;
 mod list;
 mod new;
-pub mod options;
-pub mod output;
+mod options;
+mod output;
 mod play;
-pub mod report;
+mod report;
 mod run;
 mod serve;
 mod sim;
-pub mod source;
+mod source;
 mod state;
 mod stats;
 mod test;
@@ -85,8 +85,19 @@ impl Command {
     }
 }
 
+/// Wrong usage ends the process here, but for the likeliest mistake of someone who was sent a replay.
+fn parse() -> anyhow::Result<Command> {
+    match std::env::args_os().nth(1).filter(|first| output::extension(first.as_ref()) == "gsr") {
+        Some(file) => {
+            let play = options::command_line(["play", &file.to_string_lossy()]);
+            Err(Problem::usage("a command must come before the file").help(format!("to watch it: {play}")).into())
+        }
+        None => Ok(Command::parse()),
+    }
+}
+
 pub fn main() -> ExitCode {
-    let Err(error) = Command::parse().run() else { return ExitCode::SUCCESS };
+    let Err(error) = parse().and_then(Command::run) else { return ExitCode::SUCCESS };
     if error.is::<output::PipeClosed>() {
         return ExitCode::SUCCESS;
     }

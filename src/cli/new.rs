@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::options::{Json, command_line};
 use super::output;
+use crate::replay::Replay;
 use crate::script::Catalog;
 use crate::workshop;
 
@@ -15,7 +16,7 @@ use crate::workshop;
 pub struct Args {
     /// The game's name, or the path of its new folder
     name: String,
-    /// Copies this game, by name or folder, instead of the starter
+    /// Copies this game, by name or folder or from a replay, instead of the starter
     #[arg(long, value_name = "GAME")]
     from: Option<String>,
     /// The folder of games to put it in [default: ./scripts]
@@ -33,7 +34,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let is_path = args.name.contains(std::path::is_separator);
     let folder = if is_path { PathBuf::from(&args.name) } else { scripts.join(&args.name) };
     let catalog = Catalog::new(Some(scripts).filter(|scripts| scripts.is_dir()))?;
-    let original = args.from.as_deref().map(|game| catalog.load_with_tests(game)).transpose()?;
+    let load = |game: &str| match game.ends_with(".gsr") {
+        true => Replay::open(Path::new(game))?.game(),
+        false => catalog.load_with_tests(game),
+    };
+    let original = args.from.as_deref().map(load).transpose()?;
     let files = workshop::create_game(&folder, original.as_ref(), args.force)?;
     if args.format.json {
         return output::json(&serde_json::json!({ "folder": folder.to_string_lossy(), "files": files }));

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
+use super::output::{Destination, extension};
 use crate::model::{GameInfo, MAX_SEED, Params, Problem};
 use crate::script::{Catalog, Game};
 use crate::sim::Setup;
@@ -24,7 +25,7 @@ impl Scripts {
 
 #[derive(clap::Args)]
 pub struct Settings {
-    /// Sets a parameter; repeat it for more. `grandstand games GAME` lists them
+    /// Set a parameter; repeat it for more. `grandstand games GAME` lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_value)]
     pub set: Vec<(String, String)>,
 }
@@ -49,9 +50,58 @@ pub fn seed(text: &str) -> Result<u64, String> {
 
 #[derive(clap::Args)]
 pub struct Json {
-    /// Prints one JSON document
+    /// Print one JSON document
     #[arg(long)]
     pub json: bool,
+}
+
+/// A file that a command can also write. The command says what goes in it, with [`output_help`].
+#[derive(clap::Args)]
+pub struct Save {
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Overwrite OUT if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+/// For `#[command(mut_arg("output", …))]`.
+pub fn output_help(help: &'static str) -> impl FnOnce(clap::Arg) -> clap::Arg {
+    move |arg| arg.help(help)
+}
+
+impl Save {
+    /// Where a replay is to go, if anywhere.
+    pub fn replay(&self) -> Result<Option<Destination<'_>>> {
+        if let Some(path) = self.with_extension(&["png", "gif", "mp4", "csv", "svg"]) {
+            let unfit = Problem::usage(format!("this command saves a replay, which {} cannot hold", path.display()));
+            return Err(unfit
+                .help("end the name in .gsr; `grandstand export` turns that into a picture or a film")
+                .into());
+        }
+        self.destination()
+    }
+
+    /// Where a table or a chart is to go, if anywhere. [`Save::is_chart`] says which.
+    pub fn figures(&self) -> Result<Option<Destination<'_>>> {
+        if let (Some(path), None) = (&self.output, self.with_extension(&["csv", "svg"])) {
+            let unknown = Problem::usage(format!("cannot tell what to write to {}", path.display()));
+            return Err(unknown.help("end the name in .csv or .svg, for a table or a chart").into());
+        }
+        self.destination()
+    }
+
+    pub fn is_chart(&self) -> bool {
+        self.with_extension(&["svg"]).is_some()
+    }
+
+    fn with_extension(&self, extensions: &[&str]) -> Option<&Path> {
+        self.output.as_deref().filter(|path| extensions.contains(&extension(path).as_str()))
+    }
+
+    fn destination(&self) -> Result<Option<Destination<'_>>> {
+        self.output.as_deref().map(|path| Destination::check(path, self.force)).transpose()
+    }
 }
 
 /// A game, with the parameters and NPCs that it is to be played with.
@@ -128,7 +178,7 @@ pub struct Series {
     /// The first match's seed; the others count up from it
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = seed)]
     pub seed: u64,
-    /// Stops each match after this many ticks
+    /// Stop each match after this many ticks
     #[arg(long, value_name = "N")]
     pub ticks: Option<u32>,
 }

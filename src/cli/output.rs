@@ -8,6 +8,7 @@ use anyhow::Context;
 use comfy_table::{ContentArrangement, Table, presets};
 use tempfile::NamedTempFile;
 
+pub use crate::model::one_line;
 use crate::model::{Problem, printable};
 
 /// The reader of standard output has gone, as `head` does. That is no failure.
@@ -44,17 +45,17 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
 }
 
-/// A stranger's text for a cell or a line of its own, where a line break could fake another row.
-pub fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
-}
-
 /// A table in the house style. Print it with [`say`].
 pub fn table(header: impl IntoIterator<Item = impl ToString>) -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
     table.set_header(header.into_iter().map(|name| name.to_string()));
     table
+}
+
+/// In lower case, without the dot.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// A file that takes its name only once it is whole. Create it before the work, so that a bad path fails early.

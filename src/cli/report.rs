@@ -1,12 +1,13 @@
 //! How a match's results and its scripts' remarks are shown.
 
 use anyhow::Result;
-use comfy_table::CellAlignment;
+use comfy_table::{CellAlignment, Table};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output;
+use crate::analysis::roster::same_name;
 use crate::analysis::sweep::Estimate;
-use crate::model::{HolderKind, ResultLine, Tick};
+use crate::model::{GameInfo, HolderKind, Params, ResultLine, Tick};
 use crate::replay::Header;
 use crate::script::Print;
 use crate::sim::Sim;
@@ -26,7 +27,7 @@ pub fn prints(prints: &[Print]) {
 /// The best first. Teams, and the times of stays, are shown only if there are any.
 pub fn results(lines: &[ResultLine], team_scores: &[f64], header: &Header) -> Result<()> {
     let tick_rate = header.tick_rate;
-    let (teams, stays) = (!team_scores.is_empty(), lines.iter().any(|line| line.from > Tick(1)));
+    let (teams, stays) = (!team_scores.is_empty(), changed_hands(lines));
     let shown = [true, true, true, teams, true, stays];
     let keep = |cells: [String; 6]| cells.into_iter().zip(shown).filter_map(|(cell, shown)| shown.then_some(cell));
     let mut table = output::table(keep(["rank", "seat", "holder", "team", "score", "held"].map(String::from)));
@@ -41,7 +42,6 @@ pub fn results(lines: &[ResultLine], team_scores: &[f64], header: &Header) -> Re
         let index = line.team.and_then(|team| usize::from(team).checked_sub(1));
         let team = index.and_then(|index| header.teams.get(index).zip(team_scores.get(index)));
         let team = team.map(|(name, score)| output::one_line(&format!("{name} ({score})")));
-        let held = format!("{}–{}", line.from.clock(tick_rate), line.to.clock(tick_rate));
         let (rank, seat) = (line.rank.to_string(), line.seat.to_string());
         table.add_row(keep([
             rank,
@@ -49,14 +49,40 @@ pub fn results(lines: &[ResultLine], team_scores: &[f64], header: &Header) -> Re
             output::one_line(&holder),
             team.unwrap_or_default(),
             line.score.to_string(),
-            held,
+            held(line, tick_rate),
         ]));
     }
     align_right(&mut table, [0, 1, 3 + usize::from(teams)]);
     output::say(table.trim_fmt())
 }
 
-pub fn align_right(table: &mut comfy_table::Table, columns: impl IntoIterator<Item = usize>) {
+/// Whether anyone sat down in mid-match.
+pub fn changed_hands(lines: &[ResultLine]) -> bool {
+    lines.iter().any(|line| line.from > Tick(1))
+}
+
+pub fn held(line: &ResultLine, tick_rate: u32) -> String {
+    format!("{}–{}", line.from.clock(tick_rate), line.to.clock(tick_rate))
+}
+
+/// What follows a holder's name if it is that of `--player`.
+pub fn you(name: &str, player: Option<&str>) -> &'static str {
+    if player.is_some_and(|player| same_name(player, name)) { " (you)" } else { "" }
+}
+
+/// A game's parameters with their values in a match, or else their defaults.
+pub fn parameters(info: &GameInfo, values: Option<&Params>) -> Table {
+    let mut table = output::table(["parameter", values.map_or("default", |_| "value"), "range", ""]);
+    for (name, spec) in &info.params {
+        let value = values.and_then(|values| values.get(name)).unwrap_or(&spec.default);
+        let restart = if spec.restart { " (not in mid-match)" } else { "" };
+        let cells = [name.clone(), value.to_string(), spec.range(), format!("{}{restart}", spec.doc)];
+        table.add_row(cells.map(|cell| output::one_line(&cell)));
+    }
+    table
+}
+
+pub fn align_right(table: &mut Table, columns: impl IntoIterator<Item = usize>) {
     for index in columns {
         table.column_mut(index).into_iter().for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     }

@@ -1,11 +1,9 @@
 //! `grandstand run`.
 
-use std::path::PathBuf;
-
 use serde_json::json;
 
-use super::options::{self, Json, Lineup};
-use super::output::{self, Destination};
+use super::options::{self, Json, Lineup, Save, output_help};
+use super::output;
 use super::report;
 use crate::replay::Recording;
 use crate::sim::Setup;
@@ -15,28 +13,25 @@ use crate::sim::Setup;
 #[command(after_help = "Examples:
   grandstand run bomber
   grandstand run snake --seed 7 --set seats=16 --npc ace,classic -o match.gsr")]
+#[command(mut_arg("output", output_help("Save the replay")))]
 pub struct Args {
     #[command(flatten)]
     lineup: Lineup,
-    /// [default: a random one]
+    /// The same seed plays the same match [default: a random one]
     #[arg(long, value_name = "N", value_parser = options::seed)]
     seed: Option<u64>,
-    /// Stops after this many ticks, if the match has not ended by then
+    /// Stop after this many ticks, if the match has not ended by then
     #[arg(long, value_name = "N")]
     ticks: Option<u32>,
-    /// Saves the replay
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Overwrites the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    save: Save,
     #[command(flatten)]
     format: Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (game, setup) = args.lineup.load(args.seed.unwrap_or_else(Setup::random_seed))?;
-    let file = args.output.as_deref().map(|path| Destination::check(path, args.force)).transpose()?;
+    let file = args.save.replay()?;
     let mut recording = Recording::start(&game, &setup, None)?;
     let mut played = Ok(());
     report::remarks(&mut recording.sim);
@@ -68,5 +63,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         header.title, header.seed, footer.ticks, footer.checksum
     ))?;
     report::results(&footer.results, &footer.team_scores, header)?;
-    args.output.iter().try_for_each(|path| output::say(format!("\nsaved {}", path.display())))
+    args.save.output.iter().try_for_each(|path| output::say(format!("\nsaved {}", path.display())))
 }

@@ -10,6 +10,7 @@ use tracing_subscriber::prelude::*;
 
 use super::options::{Scripts, Settings};
 use super::output;
+use super::source::DEFAULT_FOLDER;
 use crate::cluster::Nats;
 use crate::model::Problem;
 use crate::room::{Config, Room, RoomConfig, apply_settings};
@@ -142,7 +143,7 @@ fn options(args: Args) -> anyhow::Result<Options> {
 
     Ok(Options {
         listen: args.listen.or(config.listen).unwrap_or_else(|| DEFAULT_LISTEN.into()),
-        replays: args.replays.or(config.replays).unwrap_or_else(|| "replays".into()),
+        replays: args.replays.or(config.replays).unwrap_or_else(|| DEFAULT_FOLDER.into()),
         token: args.token.or(config.token),
         public_url: args.public_url.or(config.public_url),
         allow_hosts: [args.allow_host, config.allow_hosts].concat(),

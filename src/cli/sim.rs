@@ -1,11 +1,9 @@
 //! `grandstand sim`.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
 
-use super::options::{self, Json, Lineup, Series};
-use super::output::{self, Destination};
+use super::options::{self, Json, Lineup, Save, Series, output_help};
+use super::output;
 use super::report;
 use crate::analysis::sweep::{self, Estimate, Report, Standing};
 use crate::analysis::{chart, sheet, sweep_figures};
@@ -21,6 +19,7 @@ const MAX_COMBINATIONS: usize = 10_000;
   grandstand sim bomber --npc ace,classic --sweep fuse=48,72,96 -o fuse.svg
 
 Ranges are 95% confidence intervals. RAYON_NUM_THREADS sets the number of threads, which changes no result.")]
+#[command(mut_arg("output", output_help("Also save a .csv table or an .svg chart")))]
 pub struct Args {
     #[command(flatten)]
     lineup: Lineup,
@@ -29,12 +28,8 @@ pub struct Args {
     /// Plays the matches for each of these values; several sweeps give every combination
     #[arg(long, value_name = "KEY=A,B,C", value_parser = options::key_value)]
     sweep: Vec<(String, String)>,
-    /// Also saves a .csv table or an .svg chart
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Overwrites the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    save: Save,
     #[command(flatten)]
     format: Json,
 }
@@ -42,8 +37,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (game, base) = args.lineup.load(args.series.seed)?;
     let sweeps = read_sweeps(&args.sweep, game.info())?;
-    let as_chart = args.output.as_deref().map(is_chart).transpose()?;
-    let file = args.output.as_deref().map(|path| Destination::check(path, args.force)).transpose()?;
+    let file = args.save.figures()?;
     let all_params = sweep::combinations(&base.params, &sweeps);
     let bar = report::progress_bar(args.series.matches * all_params.len() as u64, "matches");
     let simulate = |params| {
@@ -54,7 +48,7 @@ pub fn run(args: Args) -> Result<()> {
     drop(bar);
 
     let swept: Vec<&str> = sweeps.iter().map(|(name, _)| name.as_str()).collect();
-    match file.zip(as_chart) {
+    match file.map(|file| (file, args.save.is_chart())) {
         Some((file, true)) => file.write(chart::svg(&sweep_figures::charts(&reports, &swept)).as_bytes())?,
         Some((file, false)) => file.write(&sheet::csv(sweep_figures::rows(&reports, &swept)))?,
         None => {}
@@ -91,17 +85,6 @@ fn read_sweeps(given: &[(String, String)], info: &GameInfo) -> Result<Vec<(Strin
             .help("sweep fewer values"));
     }
     Ok(sweeps)
-}
-
-fn is_chart(path: &Path) -> Result<bool, Problem> {
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("svg") => Ok(true),
-        Some("csv") => Ok(false),
-        _ => {
-            Err(Problem::usage(format!("cannot tell what to write to {}", path.display()))
-                .help("end it in .csv or .svg"))
-        }
-    }
 }
 
 fn plus_minus(mean: Estimate) -> String {

@@ -2,17 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
-
-use anyhow::Context;
 
 use super::output;
-use crate::analysis::roster::{Roster, same_name};
-use crate::model::{Problem, Seat, Tick, Time};
-use crate::replay::{Folder, Replay, Summary};
+use crate::analysis::listing::played;
+use crate::analysis::roster::Roster;
+use crate::model::{Problem, Seat, Tick, Time, closest};
+use crate::replay::{Folder, Replay, Summary, download};
 
-/// Far more than an hour of 64 seats takes.
-const LARGEST_DOWNLOAD: u64 = 256 << 20;
+pub const DEFAULT_FOLDER: &str = "replays";
 
 /// One replay, as every command takes it.
 #[derive(clap::Args)]
@@ -30,7 +27,7 @@ pub struct Library {
     #[arg(long, value_name = "NAME")]
     pub player: Option<String>,
     /// The folder that holds `latest`
-    #[arg(long, value_name = "DIR", default_value = "replays")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
     pub replays: PathBuf,
 }
 
@@ -70,7 +67,15 @@ impl Library {
             return self.latest().map(Some);
         }
         let by_id = Folder::new(&self.replays).path_of(file).filter(|path| !Path::new(file).exists() && path.exists());
-        Ok(Some(by_id.unwrap_or_else(|| file.into())))
+        let path = by_id.unwrap_or_else(|| file.into());
+        if !path.exists()
+            && let Some(meant) = likely_meant(&path)
+        {
+            return Err(Problem::new(format!("there is no file {file}"))
+                .help(format!("did you mean {}?", meant.display()))
+                .into());
+        }
+        Ok(Some(path))
     }
 
     /// The files, with each folder replaced by the finished replays in it, and whether each was named by itself.
@@ -95,8 +100,11 @@ impl Library {
         let replays = if self.replays.is_dir() { Folder::new(&self.replays).list()?.replays } else { Vec::new() };
         let latest = replays.iter().find(|summary| self.wants(summary)).ok_or_else(|| {
             let of = self.player.as_ref().map_or(String::new(), |name| format!(" in which {name} played"));
-            Problem::new(format!("{} holds no finished replay{of}", self.replays.display()))
-                .help("`grandstand list` shows what there is, and --replays DIR looks in another folder")
+            let help = match replays.is_empty() && replays_lie_here() {
+                true => "this folder has replays: give one's name, or add `--replays .`",
+                false => "`grandstand list` shows what there is, and --replays DIR looks in another folder",
+            };
+            Problem::new(format!("{} holds no finished replay{of}", self.replays.display())).help(help)
         })?;
         Ok(latest.path.clone())
     }
@@ -111,10 +119,17 @@ pub fn list(folder: &Path) -> anyhow::Result<Vec<Arc<Summary>>> {
     Ok(listing.replays)
 }
 
-/// Whether a holder of this name is in the results.
-pub fn played(summary: &Summary, name: &str) -> bool {
-    let results = summary.footer.iter().flat_map(|footer| &footer.results).map(|line| &line.name);
-    results.chain(summary.header.holders.values().map(|holder| &holder.name)).any(|held| same_name(held, name))
+/// Whether the current folder has any, as it does for someone who was sent a file.
+pub fn replays_lie_here() -> bool {
+    Folder::new(".").list().is_ok_and(|listing| !listing.replays.is_empty())
+}
+
+/// The replay beside a missing file whose name is nearly the same.
+fn likely_meant(missing: &Path) -> Option<PathBuf> {
+    let replays = Folder::new(missing.with_file_name(".")).list().ok()?.replays;
+    let names = replays.iter().filter_map(|summary| summary.path.file_stem()?.to_str());
+    let name = closest(missing.file_stem()?.to_str()?, names)?;
+    Some(missing.with_file_name(format!("{name}.gsr"))).filter(|meant| meant.exists())
 }
 
 /// The tick that `time` stands for, if the replay goes that far.
@@ -132,45 +147,4 @@ pub fn tick(replay: &Replay, time: Time) -> Result<Tick, Problem> {
 pub fn speed(text: &str) -> Result<f64, String> {
     let speed = text.trim_end_matches(['x', '×']).parse().ok().filter(|speed| (0.05..=64.0).contains(speed));
     speed.ok_or_else(|| "a speed is a number from 0.05 to 64, such as 0.5 or 4".into())
-}
-
-fn download(url: &str) -> anyhow::Result<Replay> {
-    #[expect(deprecated, reason = "its successor, aws-lc, is a far larger build")]
-    let provider = rustls::crypto::ring::default_provider();
-    let tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(provider.into());
-    let config = ureq::Agent::config_builder()
-        .tls_config(tls.build())
-        .timeout_connect(Some(Duration::from_secs(10)))
-        .timeout_global(Some(Duration::from_secs(120)));
-    let bytes = (config.build().new_agent().get(file_url(url)).call())
-        .and_then(|mut response| response.body_mut().with_config().limit(LARGEST_DOWNLOAD).read_to_vec())
-        .map_err(|error| {
-            Problem::new(format!("cannot fetch {url}: {error}")).help(match error {
-                ureq::Error::StatusCode(_) => "check the link; a match has a replay only once it has ended",
-                _ => "check the link, and that its server is running",
-            })
-        })?;
-    Replay::parse(&bytes).with_context(|| format!("cannot read {url}"))
-}
-
-/// A replay's page, `…/replay/ID?t=…`, has its file at `…/api/replays/ID`. Any other URL is taken to be the file.
-fn file_url(url: &str) -> String {
-    let path = url.split(['?', '#']).next().unwrap_or(url).trim_end_matches('/');
-    match path.rsplit_once("/replay/") {
-        Some((base, id)) if !id.contains(['/', '.']) => format!("{base}/api/replays/{id}"),
-        _ => url.into(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_page_leads_to_its_file() {
-        assert_eq!(file_url("https://x.test/arcade/replay/ab-1?t=1:23#top"), "https://x.test/arcade/api/replays/ab-1");
-        for url in ["http://x.test/api/replays/ab-1", "http://x.test/replay/final.gsr?key=1"] {
-            assert_eq!(file_url(url), url);
-        }
-    }
 }

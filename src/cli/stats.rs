@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
-use std::path::PathBuf;
 
 use anyhow::Context;
 use comfy_table::Table;
@@ -10,15 +9,14 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::export::extension;
-use super::options::Json;
-use super::output::{self, Destination};
-use super::report::{align_right, progress_bar};
+use super::options::{Json, Save, output_help};
+use super::output;
+use super::report::{align_right, progress_bar, you};
 use super::source::Library;
+use crate::analysis::chart;
 use crate::analysis::roster::same_name;
 use crate::analysis::stats::{Counts, Figures, MatchStats, Total, report, totals};
-use crate::model::{Problem, did_you_mean};
-use crate::render::projector::score_text;
+use crate::model::{Problem, did_you_mean, score_text};
 
 /// With more rivals than this, who beat whom is a list and not a grid.
 const GRID: usize = 10;
@@ -30,46 +28,35 @@ const GRID: usize = 10;
   grandstand stats replays --player Aiko
   grandstand stats replays/*.gsr -o season.csv
   grandstand stats match.gsr -o scores.svg")]
+#[command(mut_arg(
+    "output",
+    output_help("Save a .csv with a row for each holder of each match, or the chart as .svg")
+))]
 pub struct Args {
     /// .gsr files or folders of them, replays' ids or URLs, or `latest`
     #[arg(required = true, value_name = "FILE")]
     files: Vec<String>,
     #[command(flatten)]
     library: Library,
-    /// Write a .csv with a row for each holder of each match, or the chart as .svg
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
-    /// Overwrite OUT
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    save: Save,
     #[command(flatten)]
     format: Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    if let Some(path) = args.output.as_ref().filter(|path| !matches!(extension(path).as_str(), "csv" | "svg")) {
-        let unknown = Problem::usage(format!("cannot tell what to write to {}", path.display()));
-        return Err(unknown.help("end the name in .csv for the figures, or .svg for the chart").into());
-    }
-    // Only to fail before the work: a file that waited here would be left behind by Ctrl-C.
-    args.output.iter().try_for_each(|path| Destination::check(path, args.force).map(drop))?;
+    let file = args.save.figures()?;
     let matches = measure(&args)?;
     let totals = totals(&matches);
-    let mut charts = report::charts(&matches, &totals);
-    if let Some(player) = &args.library.player {
-        // The first line is drawn on top, and is never left out.
-        charts.iter_mut().for_each(|chart| chart.lines.sort_by_key(|line| !same_name(&line.name, player)));
-    }
+    let charts = report::charts(&matches, &totals, args.library.player.as_deref());
 
-    if let Some(path) = &args.output {
-        let bytes =
-            if extension(path) == "csv" { report::csv(&matches) } else { crate::analysis::chart::svg(&charts).into() };
-        Destination::check(path, args.force)?.write(&bytes)?;
+    if let Some(file) = file {
+        file.write(&if args.save.is_chart() { chart::svg(&charts).into() } else { report::csv(&matches) })?;
     }
     if args.format.json {
         return output::json(&json!({ "matches": matches, "totals": totals }));
     }
-    if let Some(path) = &args.output {
+    if let Some(path) = &args.save.output {
         return output::say(format!("saved {}", path.display()));
     }
     let terminal = std::io::stdout().is_terminal();
@@ -143,7 +130,6 @@ fn standings(totals: &[Total], matches: &[&MatchStats], player: Option<&str>) ->
     let header = ["holder"].into_iter().chain(first).chain(["beat", "died", "actions/min", "played"]);
     let rows = totals.iter().map(|total| {
         let Figures { seconds, actions_a_minute, deaths, beat, .. } = &total.figures;
-        let you = if player.is_some_and(|name| same_name(name, &total.name)) { " (you)" } else { "" };
         let best = matches[0].holders.iter().map(|holder| &holder.result).find(|line| line.name == total.name);
         let [first, second] = match best.filter(|_| matches.len() == 1) {
             Some(line) => [line.seat.to_string(), line.rank.to_string()],
@@ -152,7 +138,7 @@ fn standings(totals: &[Total], matches: &[&MatchStats], player: Option<&str>) ->
         let beaten: u32 = beat.iter().filter(|(name, _)| **name != total.name).map(|(_, times)| times).sum();
         let seconds = seconds.round() as u64;
         vec![
-            total.label() + you,
+            total.label() + you(&total.name, player),
             first,
             second,
             score_text(total.score / f64::from(total.matches)),

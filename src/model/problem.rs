@@ -1,6 +1,5 @@
 //! Errors that say what was wrong and what to do about it.
 
-use std::borrow::Cow;
 use std::fmt;
 
 /// An error for a person to read. Wrap it in `anyhow::Error` freely: the command line finds it again.
@@ -61,12 +60,4 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
         None if known.is_empty() => "there are none".into(),
         None => format!("choose from: {}", known.join(", ")),
     }
-}
-
-/// Text from a script, a replay or a person, made safe for a terminal. Line breaks and tabs stay.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
 }

@@ -62,7 +62,7 @@ impl FromStr for Time {
 
     fn from_str(text: &str) -> Result<Time, String> {
         let seconds = || {
-            let parts: Vec<&str> = text.split(':').collect();
+            let parts: Vec<&str> = text.strip_suffix('s').unwrap_or(text).split(':').collect();
             let mut total = 0.0;
             for (index, part) in parts.iter().enumerate() {
                 let last = index + 1 == parts.len();
@@ -178,7 +178,7 @@ mod tests {
 
     #[test]
     fn times_parse_in_each_spelling() {
-        for text in ["83.5", "1:23.5", "0:01:23.5", "2004t"] {
+        for text in ["83.5", "83.5s", "1:23.5", "0:01:23.5", "2004t"] {
             assert_eq!(text.parse::<Time>().unwrap().tick(24), Tick(2004), "{text}");
         }
         for text in ["", "-1", "1:60", "1.5:00", "nan", "1e3", "t", "1.5t", "1:2:3:4"] {

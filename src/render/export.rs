@@ -2,6 +2,7 @@
 
 mod board;
 pub mod events;
+mod film;
 mod gif;
 mod mixer;
 mod mp4;
@@ -17,15 +18,17 @@ use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
 use self::board::{Layout, Slide};
+pub use self::film::{Clip, Film};
 use self::mixer::Mixer;
 pub use self::size::Size;
 use super::Painter;
-use super::projector::{Moment, Outline, Projector, Viewpoint};
+use super::outline::Outline;
+use super::projector::{Moment, Projector, Viewpoint};
 use crate::model::{Problem, Seat, Tick};
 use crate::replay::Replay;
 use crate::script::ScriptError;
 
-/// How many bytes of painted frames make a batch. At most three batches exist at once.
+/// How many bytes of painted frames make a batch. One is painted while the one before is written.
 const BATCH_BYTES: usize = 12 << 20;
 /// How many of the latest events a picture lists.
 const LINES: usize = 5;
@@ -40,20 +43,6 @@ pub struct Style {
     pub scoreboard: bool,
 }
 
-/// A stretch of the match.
-pub struct Clip {
-    pub from: Tick,
-    pub to: Tick,
-    pub caption: Option<String>,
-}
-
-/// Clips in the order of the match, and how fast they go by.
-pub struct Film {
-    pub clips: Vec<Clip>,
-    pub speed: f64,
-    pub fps: u32,
-}
-
 /// Told of each frame, and now and then during a long seek, how many frames are done. It may stop the export.
 pub type Progress<'a> = &'a dyn Fn(u64) -> ControlFlow<()>;
 
@@ -66,20 +55,6 @@ pub struct Exporter {
     you: Option<Seat>,
     tick_rate: u32,
     view_error: Option<ScriptError>,
-}
-
-impl Film {
-    fn ticks_a_frame(&self, tick_rate: u32) -> f64 {
-        self.speed * f64::from(tick_rate) / f64::from(self.fps)
-    }
-
-    fn frames_of(&self, clip: &Clip, tick_rate: u32) -> u64 {
-        (f64::from(clip.to.0 - clip.from.0) / self.ticks_a_frame(tick_rate)).round().max(1.0) as u64
-    }
-
-    pub fn frames(&self, tick_rate: u32) -> u64 {
-        self.clips.iter().map(|clip| self.frames_of(clip, tick_rate)).sum()
-    }
 }
 
 impl Exporter {
@@ -137,9 +112,7 @@ impl Exporter {
         progress: Progress,
         write: impl FnMut(Vec<Pixmap>) -> anyhow::Result<()> + Send,
     ) -> anyhow::Result<()> {
-        let frame_bytes = (self.layout.width * self.layout.height * 4) as usize;
-        let cores = rayon::current_num_threads();
-        let batch_size = (BATCH_BYTES / frame_bytes / cores).clamp(1, 8) * cores;
+        let batch_size = batch_size(self.size(), rayon::current_num_threads());
         let (step, total) = (film.ticks_a_frame(self.tick_rate), film.frames(self.tick_rate));
         std::thread::scope(|scope| {
             let (batches, painted) = std::sync::mpsc::sync_channel(0);
@@ -196,6 +169,23 @@ impl Exporter {
     }
 }
 
+/// As many frames as fit in a batch, in whole rounds of the cores if there is room for one.
+fn batch_size((width, height): (u32, u32), cores: usize) -> usize {
+    let fitting = (BATCH_BYTES / (width * height * 4) as usize).max(2);
+    if fitting < cores { fitting } else { (fitting / cores).min(8) * cores }
+}
+
 fn stopped() -> Problem {
     Problem::new("the export was interrupted, and nothing was written")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn more_cores_take_no_more_memory() {
+        assert_eq!([1, 2, 4, 64].map(|cores| batch_size((1280, 720), cores)), [3, 2, 3, 3]);
+        assert_eq!([1, 2, 4, 64].map(|cores| batch_size((680, 480), cores)), [8, 8, 8, 9]);
+    }
 }

@@ -3,15 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::analysis::director::{Director, LOOK_AHEAD};
 use crate::model::{Buttons, Seat, Tick};
 use crate::replay::{Playback, Replay};
-use crate::scene::{Assets, Camera, Color, Frame, Kind, LINGER_SECONDS, Line, Shot, Slot, Stage};
+use crate::scene::{Assets, Camera, Color, Frame, Kind, LINGER_SECONDS, Slot, Stage};
 
 use super::Picture;
-
-/// For how many seconds an event's line stands out.
-const FRESH: u32 = 4;
 
 /// One tick, with all that it takes to paint it on any thread.
 pub struct Still {
@@ -43,25 +39,6 @@ pub struct Projector {
     /// Consecutive ticks up to the playback's own, so that going back a little needs no re-run.
     recent: VecDeque<Arc<Still>>,
     keep: u32,
-}
-
-/// A replay's event lines and the director's shots, from a run that draws nothing and so can be far ahead.
-pub struct Outline {
-    playback: Playback,
-    director: Director,
-    /// In order of tick.
-    notes: Vec<Note>,
-    shots: Vec<Shot>,
-}
-
-/// An event that has a line on screen or a victim.
-#[derive(Clone)]
-pub struct Note {
-    pub tick: Tick,
-    pub text: String,
-    pub seat: Option<Seat>,
-    /// Who died, and their name at the time.
-    pub victim: Option<(Seat, String)>,
 }
 
 impl Projector {
@@ -124,7 +101,7 @@ impl Moment {
 
 impl Still {
     /// The seats by score, best first.
-    pub fn standings(&self) -> Vec<Seat> {
+    fn standings(&self) -> Vec<Seat> {
         let scores = &self.frame.scores;
         let mut seats: Vec<Seat> = Seat::all(self.frame.seats.len()).collect();
         seats.sort_by(|a, b| scores[b.index()].total_cmp(&scores[a.index()]));
@@ -140,25 +117,10 @@ impl Still {
         seats
     }
 
-    /// Whether an event has only just happened.
-    pub fn is_fresh(&self, note: &Note) -> bool {
-        self.frame.tick.0.saturating_sub(note.tick.0) < FRESH * self.frame.head.tick_rate
-    }
-
     /// Red, green and blue.
     pub fn color(&self, seat: Option<Seat>) -> Option<[u8; 3]> {
         Color::parse(self.frame.seats.get(seat?.index())?.color.as_bytes()).map(Color::channels)
     }
-}
-
-/// A time as a scoreboard shows it, in whole seconds.
-pub fn clock_text(tick: Tick, tick_rate: u32) -> String {
-    tick.clock(tick_rate).split('.').next().unwrap_or_default().into()
-}
-
-/// A score as a scoreboard shows it.
-pub fn score_text(score: f64) -> String {
-    if score.abs() < 1e9 { ((score * 100.0).round() / 100.0 + 0.0).to_string() } else { format!("{score:.2e}") }
 }
 
 impl Viewpoint {
@@ -169,66 +131,6 @@ impl Viewpoint {
             Some(seat) if follows => Viewpoint::Follow(seat),
             _ if frame.field().deep() => Viewpoint::Director,
             _ => Viewpoint::Field,
-        }
-    }
-}
-
-impl Outline {
-    pub fn start(replay: &Replay, first: &Frame) -> anyhow::Result<Outline> {
-        let playback = Playback::start(replay)?;
-        let director = Director::new(playback.sim.info(), first.field());
-        let mut outline = Outline { playback, director, notes: Vec::new(), shots: Vec::new() };
-        outline.observe();
-        Ok(outline)
-    }
-
-    pub fn extend(&mut self, replay: &Replay) {
-        self.playback.extend(replay);
-    }
-
-    /// Runs on until all that bears on `tick` is known, and says if it got there before `give_up` stopped it.
-    pub fn cover(&mut self, tick: Tick, mut give_up: impl FnMut() -> bool) -> anyhow::Result<bool> {
-        let until = tick.0.saturating_add((LOOK_AHEAD * f64::from(self.playback.sim.info().tick_rate)) as u32);
-        while self.playback.sim.tick().0 <= until && self.playback.step()? {
-            self.observe();
-            if give_up() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn observe(&mut self) {
-        let sim = &self.playback.sim;
-        self.shots.extend(self.director.observe(sim));
-        for line in Line::of(sim) {
-            let victim = line.victim.and_then(|seat| Some((seat, sim.seats().get(seat.index())?.holder.name.clone())));
-            let Some(text) = line.text.or(victim.as_ref().map(|(_, name)| format!("{name}: {}", line.kind))) else {
-                continue;
-            };
-            // A mark is made after the moment that it marks.
-            let place = self.notes.partition_point(|note| note.tick <= line.tick);
-            self.notes.insert(place, Note { tick: line.tick, text, seat: line.seat.or(line.target), victim });
-        }
-    }
-
-    pub fn notes(&self) -> &[Note] {
-        &self.notes
-    }
-
-    /// Up to and including `tick`.
-    pub fn notes_until(&self, tick: Tick) -> &[Note] {
-        &self.notes[..self.notes.partition_point(|note| note.tick <= tick)]
-    }
-
-    pub fn camera(&self, viewpoint: Viewpoint, tick: Tick) -> Camera {
-        match viewpoint {
-            Viewpoint::Field => Camera::Field,
-            Viewpoint::Follow(seat) => Camera::Follow(seat),
-            Viewpoint::Director => {
-                let begun = self.shots.partition_point(|shot| shot.start <= tick);
-                Camera::Shots(self.shots[begun.saturating_sub(3)..begun].to_vec())
-            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The replay file: its format, recording, playback, forks, and the folder of replays.
 
 mod cursor;
+mod download;
 mod folder;
 mod format;
 mod framing;
@@ -11,6 +12,7 @@ mod summary;
 mod writer;
 
 pub use cursor::Cursor;
+pub use download::download;
 pub use folder::{Folder, Listing};
 pub use format::{Ending, Footer, Header, MAX_FILE_BYTES, Parent};
 pub use playback::{Playback, Verdict, verify};

@@ -155,6 +155,8 @@ impl Catalog {
         Err(match as_path.is_dir() {
             true => Problem::new(format!("the folder {game} has no rules.lua"))
                 .help("give a game's own folder, or start one with `grandstand new NAME`"),
+            false if game.ends_with(".gsr") => Problem::new(format!("{game} is a replay, not a game"))
+                .help("`grandstand play FILE` shows it, and `grandstand new NAME --from FILE` unpacks its game"),
             false => Problem::new(format!("there is no game `{game}`"))
                 .help(did_you_mean(game, self.names().iter().map(String::as_str))),
         })

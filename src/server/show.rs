@@ -13,6 +13,8 @@ pub struct Showing {
     pub follow: Option<Seat>,
     /// Take this seat over at `at`, instead of watching.
     pub take: Option<Seat>,
+    /// What the page offers as the name to take it under.
+    pub name: Option<String>,
     /// By default, a free port on loopback.
     pub listen: Option<String>,
     /// Where a take-over's replay goes.
@@ -21,12 +23,19 @@ pub struct Showing {
 
 /// Gives `ready` the link to open, and serves until Ctrl-C.
 pub fn show(showing: Showing, ready: impl FnOnce(&str)) -> anyhow::Result<()> {
-    let Showing { replay, at, follow, take, listen, replays } = showing;
-    let folder_is_new = !replays.exists();
+    let new_folder = Some(showing.replays.clone()).filter(|folder| !folder.exists());
+    let served = serve(showing, ready);
+    // This fails, as it should, if a take-over was recorded there.
+    let _ = new_folder.map(std::fs::remove_dir);
+    served
+}
+
+fn serve(showing: Showing, ready: impl FnOnce(&str)) -> anyhow::Result<()> {
+    let Showing { replay, at, follow, take, name, listen, replays } = showing;
     let server = Server::start(Options {
         listen: listen.unwrap_or_else(|| "127.0.0.1:0".into()),
         catalog: Catalog::new(None)?,
-        replays: replays.clone(),
+        replays,
         rooms: Vec::new(),
         token: None,
         public_url: None,
@@ -36,10 +45,11 @@ pub fn show(showing: Showing, ready: impl FnOnce(&str)) -> anyhow::Result<()> {
     let page = match take {
         Some(seat) => {
             let room = server.rooms().take_over(&replay, at.unwrap_or_default(), seat)?;
-            format!("play/{}", path_part(room.name()))
+            let query = name.map_or(String::new(), |name| format!("?name={}", path_part(&name)));
+            format!("play/{}{query}", path_part(room.name()))
         }
         None => {
-            let query = [at.map(|tick| format!("t={tick}t")), follow.map(|seat| format!("follow={seat}"))];
+            let query = [at.map(|tick| format!("t={tick}t")), follow.map(|seat| format!("camera={seat}"))];
             let query = query.into_iter().flatten().collect::<Vec<_>>().join("&");
             format!("replay/{}{}{query}", path_part(&replay.header().id), if query.is_empty() { "" } else { "?" })
         }
@@ -47,9 +57,5 @@ pub fn show(showing: Showing, ready: impl FnOnce(&str)) -> anyhow::Result<()> {
     server.app.library.open(replay);
     ready(&format!("{}/{page}{}", server.url(), server.token_fragment()));
     server.run();
-    if folder_is_new {
-        // This fails, as it should, if a take-over was recorded there.
-        let _ = std::fs::remove_dir(replays);
-    }
     Ok(())
 }

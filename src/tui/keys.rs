@@ -28,6 +28,7 @@ pub fn press(player: &mut Player, key: KeyEvent) -> ControlFlow<()> {
     use KeyCode::{BackTab, Char, Down, End, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up};
 
     let seat = player.seat().map(|seat| seat.index() as isize);
+    player.dismiss_notice();
     match key.code {
         Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => return ControlFlow::Break(()),
         _ if player.help => player.help = false,

@@ -62,7 +62,7 @@ pub fn play(viewing: Viewing, interrupted: impl Fn() -> bool) -> anyhow::Result<
     let mut window = Window::new(graphics);
 
     let (mut last, mut stale) = (Instant::now(), true);
-    while !interrupted() {
+    'playing: while !interrupted() {
         let now = Instant::now();
         stale |= player.update(now - last, || now.elapsed() > SLICE)?;
         last = now;
@@ -81,7 +81,7 @@ pub fn play(viewing: Viewing, interrupted: impl Fn() -> bool) -> anyhow::Result<
                 Event::Key(key) => {
                     let helping = player.help;
                     if keys::press(&mut player, key).is_break() {
-                        return Ok(player.tick());
+                        break 'playing;
                     }
                     // A real picture is not made of cells, so writing cells over it may not remove it.
                     if helping != player.help {
@@ -94,5 +94,7 @@ pub fn play(viewing: Viewing, interrupted: impl Fn() -> bool) -> anyhow::Result<
             (wait, stale) = (Duration::ZERO, true);
         }
     }
+    // After a resize, tmux would carry what is left of the picture over to the shell's screen.
+    let _ = ratatui::backend::Backend::clear(terminal.backend_mut());
     Ok(player.tick())
 }

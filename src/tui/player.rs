@@ -8,7 +8,8 @@ use anyhow::Context;
 use super::Viewing;
 use crate::analysis::roster::same_name;
 use crate::model::{Seat, Tick};
-use crate::render::projector::{Moment, Note, Outline, Projector, Viewpoint};
+use crate::render::outline::{Note, Outline};
+use crate::render::projector::{Moment, Projector, Viewpoint};
 use crate::replay::Replay;
 use crate::scene::Camera;
 
@@ -17,6 +18,7 @@ const SPEEDS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 const LEAD: u32 = 2;
 /// How many seconds can be stepped back through without a re-run.
 const REMEMBERED: u32 = 2;
+/// While paused, a notice stays until the next key.
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 
 pub struct Player {
@@ -93,7 +95,8 @@ impl Player {
 
     /// Lets time pass, and says if the screen has changed.
     pub fn update(&mut self, elapsed: Duration, give_up: impl FnMut() -> bool) -> anyhow::Result<bool> {
-        let changed = self.reread() | self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_TIME).is_some();
+        let expired = self.notice.take_if(|(_, since)| !self.paused && since.elapsed() > NOTICE_TIME);
+        let changed = self.reread() || expired.is_some();
         if self.moving() && self.position == self.shown {
             let ticks = elapsed.as_secs_f64().min(0.25) * self.speed * f64::from(self.tick_rate());
             self.go_to(self.position + if self.backwards { -ticks } else { ticks });
@@ -158,6 +161,10 @@ impl Player {
 
     pub fn notice(&self) -> Option<&str> {
         self.notice.as_ref().map(|(text, _)| text.as_str())
+    }
+
+    pub fn dismiss_notice(&mut self) {
+        self.notice = None;
     }
 
     pub fn seat(&self) -> Option<Seat> {

@@ -11,8 +11,8 @@ use ratatui::widgets::{Block, Padding, Paragraph, Widget, Wrap};
 use super::player::Player;
 use super::window::Window;
 use super::{blocks, keys};
-use crate::model::{Buttons, GameInfo, Seat, Tick, printable};
-use crate::render::projector::{Still, clock_text, score_text};
+use crate::model::{Buttons, GameInfo, Seat, Tick, clock_text, one_line, score_text};
+use crate::render::projector::Still;
 use crate::render::theme;
 use crate::replay::Ending;
 
@@ -36,11 +36,6 @@ pub fn seat_color(still: &Still, seat: Option<Seat>) -> Color {
     still.color(seat).map_or(DIM, rgb)
 }
 
-/// A stranger's text, on one line and unable to steer the terminal.
-pub fn plain(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
-}
-
 pub fn draw(frame: &mut Frame, player: &Player, window: &Window) {
     let (area, buffer) = (frame.area(), frame.buffer_mut());
     buffer.set_style(area, Style::new().fg(TEXT).bg(PANEL));
@@ -58,7 +53,7 @@ pub fn draw(frame: &mut Frame, player: &Player, window: &Window) {
         let panel_width = (main.width - width).min(48);
         let [field, side] = Layout::horizontal([Fill(1), Length(panel_width)]).areas(main);
         match &player.moment.still.frame.state {
-            Some(state) => Paragraph::new(plain(state)).wrap(Wrap { trim: false }).render(field, buffer),
+            Some(state) => Paragraph::new(one_line(state)).wrap(Wrap { trim: false }).render(field, buffer),
             None => window.draw(player, field, buffer),
         }
         panel(player, side.inner(Margin::new(1, 0)), buffer);
@@ -88,11 +83,11 @@ fn panel(player: &Player, area: Rect, buffer: &mut Buffer) {
     let [title, teams, scores, _, events, foot] =
         Layout::vertical(heights.into_iter().chain([Length(1), Fill(1), Length(status.len() as u16)])).areas(area);
 
-    row(plain(&info.title).bold().into(), format!("{}t", still.frame.tick).fg(DIM).into(), title, buffer);
+    row(one_line(&info.title).bold().into(), format!("{}t", still.frame.tick).fg(DIM).into(), title, buffer);
     for (index, ((team, score), area)) in info.teams.iter().zip(&still.frame.team_scores).zip(teams.rows()).enumerate()
     {
         let color = seat_color(still, Seat::all(still.frame.seats.len()).nth(index));
-        row(plain(&team.name).fg(color).bold().into(), score_text(*score).bold().into(), area, buffer);
+        row(one_line(&team.name).fg(color).bold().into(), score_text(*score).bold().into(), area, buffer);
     }
     let digits = still.frame.seats.len().to_string().len();
     let score_width = still.frame.scores.iter().map(|score| score_text(*score).len()).max().unwrap_or(0).max(4);
@@ -103,7 +98,7 @@ fn panel(player: &Player, area: Rect, buffer: &mut Buffer) {
         }
         let number = format!("{:>digits$}", seat.number()).fg(BLACK).bg(seat_color(still, Some(seat))).bold();
         let name =
-            vec![number, if mine { ">" } else { " " }.into(), plain(&still.frame.seats[seat.index()].name).into()];
+            vec![number, if mine { ">" } else { " " }.into(), one_line(&still.frame.seats[seat.index()].name).into()];
         let mut rest = buttons(info, still.buttons[seat.index()]);
         rest.push_span(format!(" {:>score_width$}", score_text(still.frame.scores[seat.index()])).bold());
         row(name.into(), rest, area, buffer);
@@ -112,8 +107,8 @@ fn panel(player: &Player, area: Rect, buffer: &mut Buffer) {
     let mut rows = events.rows();
     for note in player.outline.notes_until(still.frame.tick).iter().rev().take(events.height.into()) {
         let time = clock_text(note.tick, info.tick_rate) + " ";
-        let fresh = still.is_fresh(note);
-        let lines = wrap(&plain(&note.text), usize::from(events.width).saturating_sub(time.len()));
+        let fresh = note.is_fresh(&still.frame);
+        let lines = wrap(&one_line(&note.text), usize::from(events.width).saturating_sub(time.len()));
         for (index, (text, area)) in lines.into_iter().zip(&mut rows).enumerate() {
             let time = if index == 0 { time.clone() } else { " ".repeat(time.len()) };
             Line::from(vec![time.fg(seat_color(still, note.seat)), text.fg(if fresh { TEXT } else { DIM })])
@@ -136,7 +131,7 @@ fn buttons(info: &GameInfo, held: Buttons) -> Line<'static> {
         "down" => '↓',
         "left" => '←',
         "right" => '→',
-        _ => plain(name).chars().next().unwrap_or('?').to_ascii_uppercase(),
+        _ => one_line(name).chars().next().unwrap_or('?').to_ascii_uppercase(),
     };
     let signs = info.buttons.iter().enumerate().filter_map(|(index, name)| match held.has(index) {
         true => Some(sign(name).to_string().fg(ACCENT).bold()),
@@ -164,8 +159,8 @@ fn status(player: &Player, width: u16) -> Vec<Line<'static>> {
     let notice =
         seeking.or(player.notice().map(String::from)).or_else(|| player.at_end().then(ending)).or_else(view_error);
     let notice =
-        notice.iter().flat_map(|text| wrap(&plain(text), width.into())).map(|line| Line::from(line).fg(ACCENT));
-    let hints = [["space", " pause  ", "←→", " seek"], ["d", " death  ", "?", " keys  "]];
+        notice.iter().flat_map(|text| wrap(&one_line(text), width.into())).map(|line| Line::from(line).fg(ACCENT));
+    let hints = [["space", " pause  ", "←→", " seek"], ["d/D", " death  ", "?", " keys "]];
     let mut hints =
         hints.map(|[key, does, other, then]| Line::from(vec![key.bold(), does.fg(DIM), other.bold(), then.fg(DIM)]));
     hints[1].extend(["q".bold(), " quit".fg(DIM)]);

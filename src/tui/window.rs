@@ -19,8 +19,8 @@ use tiny_skia::Pixmap;
 
 use super::blocks;
 use super::player::Player;
-use super::screen::{BLACK, plain, seat_color};
-use crate::model::Seat;
+use super::screen::{BLACK, seat_color};
+use crate::model::{Seat, one_line};
 use crate::render::{Painter, Picture};
 use crate::scene::{Camera, Frame, Kind, Lens, Moment, Slot, Spot};
 
@@ -152,7 +152,7 @@ fn fit(frame: &Frame, [width, height]: [u32; 2], sharp: bool) -> [u32; 2] {
 fn label(player: &Player, seat: Seat, [column, row]: [f64; 2], area: Rect, buffer: &mut Buffer) {
     let still = &player.moment.still;
     let named = area.height >= ROWS_FOR_NAMES && (still.frame.seats.len() <= 16 || player.seat() == Some(seat));
-    let text = if named { plain(&still.frame.seats[seat.index()].name) } else { seat.to_string() };
+    let text = if named { one_line(&still.frame.seats[seat.index()].name) } else { seat.to_string() };
     let span = Span::styled(text, Style::new().fg(BLACK).bg(seat_color(still, Some(seat))).bold());
     let width = span.width().min(area.width.into()) as u16;
     let x = (column - f64::from(width) / 2.0).round() as u16;

@@ -92,7 +92,7 @@ fn the_link_that_play_prints_for_the_browser_names_the_same_replay() {
     let link = line.trim_start_matches("Watch at ");
     let diff = desk.command(&format!("diff duel.gsr {link}")).output().unwrap();
     server.kill().and_then(|()| server.wait()).unwrap();
-    assert!(link.starts_with("http://127.0.0.1:") && link.contains("t=60t&follow=2"), "{link}");
+    assert!(link.starts_with("http://127.0.0.1:") && link.contains("t=60t&camera=2"), "{link}");
     assert!(String::from_utf8_lossy(&diff.stdout).contains("the same match"), "{diff:?}");
 }
 

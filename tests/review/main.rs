@@ -6,3 +6,4 @@ mod fixture;
 mod forks;
 mod stats;
 mod terminal;
+mod walk;

@@ -1,8 +1,10 @@
-//! `stats`.
+//! `stats`, and what is whose when a seat changes hands.
 
+use grandstand::model::Holder;
+use grandstand::sim::Change;
 use serde_json::json;
 
-use crate::fixture::{Desk, HOSTILE_NAME, duel};
+use crate::fixture::{Desk, HOSTILE_NAME, RIGHT, RIGHT_AND_ACTION, duel, race, record, seat};
 
 #[test]
 fn figures_belong_to_whoever_held_the_seat() {
@@ -58,4 +60,33 @@ fn files_keep_names_as_text() {
 
     desk.refuses("stats duel.gsr -o out.svg", 1, "--force");
     desk.refuses("stats duel.gsr -o out.pdf", 2, ".csv");
+}
+
+#[test]
+fn a_players_highlights_leave_out_others_who_held_the_seat() {
+    let desk = Desk::new();
+    let shared_seat = record(&race(), &["Aiko", "Ben"], |tick, sim| {
+        if tick == 100 {
+            sim.change(Change::Join { seat: seat(1), holder: Holder::person("Cy") }).unwrap();
+        }
+        sim.press(seat(1), if tick == 20 || tick == 180 { RIGHT_AND_ACTION } else { RIGHT });
+    });
+    desk.write("a.gsr", shared_seat.bytes());
+    for (name, at) in [("Aiko", 20), ("Cy", 180)] {
+        let ranked = desk.json(&format!("highlights a.gsr --player {name}"));
+        assert_eq!(Vec::from_iter(ranked.as_array().unwrap().iter().map(|best| &best["at"])), [at], "{name}");
+    }
+}
+
+#[test]
+fn the_chart_tells_two_stays_of_one_name_apart() {
+    let desk = Desk::new();
+    let visit = record(&race(), &[], |tick, sim| match tick {
+        40 => sim.change(Change::Join { seat: seat(1), holder: Holder::person("Cy") }).unwrap(),
+        120 => sim.change(Change::Leave { seat: seat(1) }).unwrap(),
+        _ => {}
+    });
+    desk.write("a.gsr", visit.bytes());
+    let report = desk.run("stats a.gsr");
+    assert!(report.contains("NPC 001 from 0:00") && report.contains("NPC 001 from 0:06"), "{report}");
 }

@@ -5,11 +5,11 @@ use std::process::Command;
 
 use crate::fixture::{BINARY, Desk, HOSTILE_NAME, duel, wait_for};
 
-struct Terminal<'a>(&'a Desk);
+pub struct Terminal<'a>(&'a Desk);
 
 impl Terminal<'_> {
     /// An 80x24 pane runs `play`, and then says how that ended and if the terminal's settings are as they were.
-    fn play<'a>(desk: &'a Desk, options: &str) -> Terminal<'a> {
+    pub fn play<'a>(desk: &'a Desk, options: &str) -> Terminal<'a> {
         let script = format!(
             "before=$(stty -g); until [ -e go ]; do sleep 0.02; done
              sh -c 'echo $$ > pid; exec \"$0\" play {options}' '{BINARY}'
@@ -35,7 +35,7 @@ impl Terminal<'_> {
     }
 
     /// Waits until the screen, with its runs of spaces shortened, has all of these.
-    fn shows(&self, texts: &[&str]) -> String {
+    pub fn shows(&self, texts: &[&str]) -> String {
         wait_for(|| {
             let screen = self.tmux(&["capture-pane", "-p"]);
             let words = screen.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -47,7 +47,7 @@ impl Terminal<'_> {
         })
     }
 
-    fn press(&self, keys: &str, then: &[&str]) -> String {
+    pub fn press(&self, keys: &str, then: &[&str]) -> String {
         self.tmux(&["send-keys"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
         self.shows(then)
     }
@@ -70,10 +70,14 @@ fn the_player_steps_seeks_and_jumps_both_ways() {
     let desk = Desk::new();
     let terminal = Terminal::play(&desk, "duel.gsr --paused --player ben");
     terminal.shows(&["Race 0t", "1 Aiko ·· 0", "2>Ben", "paused 1× 0:00.0"]);
-    let screen = terminal.press("d", &["Race 60t", "Aiko →A 100", "Ben →· 0", "0:03 Aiko zapped Ben"]);
+    terminal.press("d", &["Race 60t", "Aiko →A 100", "Ben →· 0", "0:03 Aiko zapped Ben"]);
     // The first runner is 120 units along a field of 200, which is 53 columns wide.
-    let number = screen.lines().find_map(|line| line.chars().take(53).position(|sign| sign == '1'));
-    assert_eq!(number, Some(31), "{screen}");
+    // A capture may catch a frame that is only partly drawn.
+    wait_for(|| {
+        let screen = terminal.shows(&[]);
+        let number = screen.lines().find_map(|line| line.chars().take(53).position(|sign| sign == '1'));
+        if number == Some(31) { Ok(()) } else { Err(screen) }
+    });
     let colors = terminal.tmux(&["capture-pane", "-p", "-e"]);
     assert!(["48;2;0;0;128", "48;2;252;0;0", "▀"].iter().all(|part| colors.contains(part)), "{colors}");
 
@@ -113,6 +117,7 @@ fn the_player_follows_a_growing_file_and_any_size_of_window() {
     }
     terminal.press("C-c", &[]);
     terminal.is_restored("status 0");
+    assert!(!terminal.shows(&[]).contains('▀'), "nothing of the picture is left");
 }
 
 #[test]

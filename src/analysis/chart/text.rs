@@ -5,7 +5,7 @@ use ratatui::style::Color;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Chart, Line};
-use crate::model::printable;
+use crate::model::{one_line, printable};
 
 const ROWS_A_MARK: usize = 3;
 /// More lines than this cannot be told apart.
@@ -15,7 +15,7 @@ impl Chart {
     /// The first few lines, `width` columns wide and safe to print. `colored` adds escape sequences.
     pub fn text(&self, width: usize, colored: bool) -> String {
         let lines = &self.lines[..self.lines.len().min(MOST_LINES)];
-        let names: Vec<String> = lines.iter().map(|line| printable(&line.name).replace(['\n', '\t'], " ")).collect();
+        let names: Vec<String> = lines.iter().map(|line| one_line(&line.name)).collect();
         let up = self.y_ruler(5);
         let margin = up.marks.iter().map(|mark| mark.1.width()).max().unwrap_or(0) + 1;
         let longest = names.iter().map(|name| name.width()).max().unwrap_or(0);
@@ -29,12 +29,7 @@ impl Chart {
         for (index, line) in lines.iter().enumerate().rev() {
             trace(line, column_of, row_of, |row, column, glyph| cells[row][column] = Some((glyph, index)));
         }
-        let mut named = vec![None; rows];
-        for (index, line) in lines.iter().enumerate() {
-            let end = line.drawable().next_back().map_or(rows - 1, |point| row_of(point.y));
-            let free = (0..rows).filter(|row| named[*row].is_none()).min_by_key(|row| (row.abs_diff(end), *row < end));
-            named[free.unwrap_or(end)] = Some(index);
-        }
+        let named = name_rows(lines, rows, row_of);
 
         let tint = |text: String, line: usize| match self.color(line).parse() {
             Ok(Color::Rgb(red, green, blue)) if colored => text.with((red, green, blue).into()).to_string(),
@@ -63,6 +58,19 @@ impl Chart {
         }
         format!("{text}{:margin$} └{}\n{labels}", "", String::from_iter(axis))
     }
+}
+
+/// For each row, the line whose name it has: as near each line's end as fits, and in the order of those ends.
+fn name_rows(lines: &[Line], rows: usize, row_of: impl Fn(f64) -> usize) -> Vec<Option<usize>> {
+    let end = |line: &Line| line.drawable().next_back().map_or(0.0, |point| point.y);
+    let mut ends: Vec<(usize, f64)> = lines.iter().map(end).enumerate().collect();
+    ends.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let (mut named, mut free) = (vec![None; rows], 0);
+    for (place, (line, end)) in ends.into_iter().enumerate() {
+        let row = row_of(end).clamp(free, rows - (lines.len() - place));
+        (named[row], free) = (Some(line), row + 1);
+    }
+    named
 }
 
 /// Calls `put` with the row, column and character of each cell on the line.

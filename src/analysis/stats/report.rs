@@ -6,21 +6,39 @@ use serde_json::{Value, json};
 
 use super::{Counts, Figures, HolderStats, MatchStats, Total};
 use crate::analysis::chart::{Axis, Chart, Line, Point, Scale};
+use crate::analysis::roster::same_name;
 use crate::analysis::sheet;
+use crate::model::{ResultLine, clock_text};
 
 /// One for each game, in the order of `totals`: the scores through its match, or from match to match.
-pub fn charts(matches: &[MatchStats], totals: &[Total]) -> Vec<Chart> {
+/// The lines of `player` come first, so they are drawn on top and never left out.
+pub fn charts(matches: &[MatchStats], totals: &[Total], player: Option<&str>) -> Vec<Chart> {
     let chart =
         |totals: &[Total]| match matches.iter().filter(|stats| stats.game == totals[0].game).collect::<Vec<_>>()[..] {
-            [only] => through_a_match(only),
-            ref many => from_match_to_match(many, totals),
+            [only] => through_a_match(only, player),
+            ref many => from_match_to_match(many, totals, player),
         };
     totals.chunk_by(|a, b| a.game == b.game).map(chart).collect()
 }
 
-fn through_a_match(stats: &MatchStats) -> Chart {
+fn player_first<'a, T>(
+    all: &'a [T],
+    player: Option<&str>,
+    name: fn(&T) -> &str,
+) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    let mut all = Vec::from_iter(all);
+    all.sort_by_key(|one| player.is_none_or(|player| !same_name(name(one), player)));
+    all.into_iter()
+}
+
+fn through_a_match(stats: &MatchStats, player: Option<&str>) -> Chart {
+    // A name that sat down twice has two lines.
+    let label = |line: &ResultLine| match stats.holders.iter().filter(|other| other.result.name == line.name).count() {
+        1 => line.name.clone(),
+        _ => format!("{} from {}", line.name, clock_text(line.from, stats.tick_rate)),
+    };
     let line = |holder: &HolderStats| Line {
-        name: holder.result.name.clone(),
+        name: label(&holder.result),
         color: Some(holder.color.clone()),
         points: holder
             .scores
@@ -33,11 +51,11 @@ fn through_a_match(stats: &MatchStats) -> Chart {
         title: stats.title.clone(),
         x: Axis { label: "Time".into(), scale: Scale::Clock },
         y: Axis { label: "Score over time".into(), scale: Scale::Number },
-        lines: stats.holders.iter().map(line).collect(),
+        lines: player_first(&stats.holders, player, |holder| &holder.result.name).map(line).collect(),
     }
 }
 
-fn from_match_to_match(matches: &[&MatchStats], totals: &[Total]) -> Chart {
+fn from_match_to_match(matches: &[&MatchStats], totals: &[Total], player: Option<&str>) -> Chart {
     let line = |total: &Total| {
         let points = matches.iter().enumerate().filter_map(|(index, stats)| {
             let lines = stats.holders.iter().map(|holder| &holder.result).filter(|line| total.is_of(line));
@@ -50,7 +68,7 @@ fn from_match_to_match(matches: &[&MatchStats], totals: &[Total]) -> Chart {
         title: format!("{}, {} matches", matches[0].title, matches.len()),
         x: Axis { label: "Match, oldest first".into(), scale: Scale::Categories(numbers.collect()) },
         y: Axis { label: "Score in each match".into(), scale: Scale::Number },
-        lines: totals.iter().map(line).collect(),
+        lines: player_first(totals, player, |total| &total.name).map(line).collect(),
     }
 }
 

@@ -4,8 +4,9 @@ use tiny_skia::{Color, Paint, Pixmap, Rect, Transform};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::size::{SIDES, Size};
-use crate::model::{Seat, printable};
-use crate::render::projector::{Moment, Note, Still, clock_text, score_text};
+use crate::model::{Seat, clock_text, one_line, score_text};
+use crate::render::outline::Note;
+use crate::render::projector::{Moment, Still};
 use crate::render::theme::{ACCENT, DIM, PANEL, PICKED, RAISED, TEXT};
 use crate::render::{Align, Caption, Painter, Picture};
 use crate::scene::Camera;
@@ -167,7 +168,7 @@ impl Pen<'_> {
             let color = still.color(note.seat).unwrap_or(DIM);
             self.text(&clock_text(note.tick, tick_rate), [area.left, top + LINE / 2.0], 12.5, color, Align::Left);
             for line in lines {
-                let color = if still.is_fresh(note) { TEXT } else { DIM };
+                let color = if note.is_fresh(&still.frame) { TEXT } else { DIM };
                 self.text(&line, [left, top + LINE / 2.0], 12.5, color, Align::Left);
                 top += LINE;
             }
@@ -196,7 +197,7 @@ impl Pen<'_> {
 
     /// The text on one line, cut short if it is too wide.
     fn fit(&self, text: &str, size: f32, width: f32) -> String {
-        let text: String = printable(text).graphemes(true).take(120).collect::<String>().replace(['\n', '\t'], " ");
+        let text: String = one_line(text).graphemes(true).take(120).collect();
         if self.measure(&text, size) <= width {
             return text;
         }

@@ -14,7 +14,7 @@ export function rememberJoin(room, joined) {
 
 /** The server has the last word on a name; `maxlength` only stops a pasted page of text. */
 export function nameField() {
-  const value = localStorage.getItem("name");
+  const value = localStorage.getItem("name") ?? new URLSearchParams(location.search).get("name");
   return h("input", { value, autofocus: true, autocomplete: "nickname", maxlength: 200, placeholder: "Player" });
 }
 
