@@ -18,8 +18,8 @@ return {
   powerup_limit = { default = 3, min = 0, max = 8, doc = "Power-ups of each kind that a player can hold" },
 
   regrow_below = { default = 20, min = 0, max = 200, doc = "Bricks grow back when fewer than this are left" },
-  regrow_share = { default = 0.4, min = 0, max = 1, doc = "Share of the bare floor on which they grow" },
-  regrow_warning = { default = 48, min = 1, max = 240, doc = "Ticks of warning before they do" },
+  regrow_share = { default = 0.4, min = 0, max = 1, doc = "Share of the bare floor on which bricks grow back" },
+  regrow_warning = { default = 48, min = 1, max = 240, doc = "Ticks of warning before bricks grow back" },
   regrow_clearance = { default = 3, min = 1, max = 8, doc = "No brick grows within this many cells of a player" },
 
   brick_points = { default = 10, min = 0, max = 1000, doc = "Points for a brick" },

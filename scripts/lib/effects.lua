@@ -12,6 +12,14 @@ function Effects.burst(scene, event, particles)
   scene.particles(particles)
 end
 
+---A burst that the game's parameters shape: `sparks`, `spark_speed_min`, `spark_speed_max` and `spark_time`.
+---@param look table The rest of what `scene.particles` takes.
+function Effects.sparks(scene, event, params, look)
+  look.count, look.ticks = params.sparks, params.spark_time
+  look.speed = { math.min(params.spark_speed_min, params.spark_speed_max), params.spark_speed_max }
+  Effects.burst(scene, event, look)
+end
+
 ---For each event, calls the effect and plays the sound that are named after its kind. A sound plays once a tick, or a
 ---chain of blasts would deafen.
 ---@param effects table<string, fun(scene: table, event: table, match: table)>

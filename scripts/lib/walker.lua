@@ -128,6 +128,7 @@ function Walker.npc(seat, match, decide)
     end
     local direction, acts = decide(state, player)
     if acts then
+      -- With no direction, the second entry repeats the first.
       return { action = true, [direction or "action"] = true }, 1
     end
     return direction and HOLD[direction], beat

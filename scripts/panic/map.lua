@@ -15,6 +15,7 @@ Map.FAR = FAR
 ---@field holes table<integer, Hole> By the spot at its middle.
 ---@field threat integer[] By spot: steps from the nearest enemy.
 ---@field menace Enemy[] By spot: that enemy.
+---@field threatened integer[] The spots that have a threat, nearest first.
 ---@field steps integer[] By spot: steps from the player by a safe route.
 ---@field first integer[] By spot: the next spot on that route.
 ---@field reached integer[] The spots that have such a route, nearest first.

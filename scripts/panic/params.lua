@@ -25,10 +25,10 @@ return {
 
   enemy_speed = { default = 2, min = 0.5, max = 8, step = 0.25, doc = "Pixels that an enemy moves in a tick" },
   chase = { default = 0.95, min = 0, max = 1, doc = "Chance that an enemy at a ladder heads for a player" },
-  alertness = { default = 0.15, min = 0, max = 1, doc = "Chance on each half cell that it looks round without one" },
+  alertness = { default = 0.15, min = 0, max = 1, doc = "Chance each half cell that an enemy may turn round" },
   touch_range = { default = 20, min = 8, max = 28, doc = "An enemy catches a player within this many pixels" },
   escape_time = { default = 120, min = 24, max = 480, doc = "Ticks that a finished hole holds an enemy" },
-  shallow_escape_time = { default = 24, min = 1, max = 240, doc = "Ticks that an unfinished hole does" },
+  shallow_escape_time = { default = 24, min = 1, max = 240, doc = "Ticks that a shallow hole holds an enemy" },
   daze_time = { default = 24, min = 0, max = 240, doc = "Ticks that an enemy rests when new, or after a fall" },
 
   yellow_fall = { default = 1, min = 1, max = 3, doc = "Floors that a yellow enemy must fall to die" },

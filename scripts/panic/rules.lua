@@ -1,4 +1,4 @@
--- Panic: dig holes for the monsters, and drop them far enough.
+-- Panic: dig holes for the enemies, and drop them far enough.
 
 local Enemies = require("enemies")
 local Lives = require("lib.lives")
@@ -8,7 +8,7 @@ local Stages = require("stages")
 
 local Game = {
   title = "Panic",
-  about = "Climb up, and hold Dig to make a hole. When a monster gets stuck in it, hold Fill to drop it. It must fall "
+  about = "Climb up, and hold Dig to make a hole. When an enemy gets stuck in it, hold Fill to drop it. It must fall "
     .. "as many floors as it has eyes, so line your holes up. In a tight spot, jump down one yourself.",
   tick_rate = 24,
   seats = { default = 2, min = 1, max = 4 },
@@ -17,8 +17,8 @@ local Game = {
   duration = 180,
   params = require("params"),
   events = {
-    kill = { text = "{seat} dropped a {color} monster", drama = 0.7 },
-    caught = { text = "A {color} monster caught {target}", drama = 0.6, death = true },
+    kill = { text = "{seat} dropped a {color} enemy", drama = 0.7 },
+    caught = { text = "A {color} enemy caught {target}", drama = 0.6, death = true },
     clear = { text = "Stage {stage} cleared!", drama = 0.4 },
     drop = { drama = 0.4 },
     trap = { drama = 0.3 },

@@ -1,7 +1,8 @@
--- What panic looks and sounds like: small knights with spades, in a tower full of monsters.
+-- What panic looks and sounds like: small knights with spades, in a tower full of enemies.
 
 local Effects = require("lib.effects")
 local Figures = require("lib.figures")
+local Holes = require("holes")
 local Scenery = require("scenery")
 local Tower = require("tower")
 
@@ -50,7 +51,7 @@ local STANDING, SPADE_UP, SPADE_DOWN, FALLING, FAINTED = 1, 2, 3, 4, 5 -- the fr
 
 local function draw_stage(scene, state, params)
   for _, hole in ipairs(state.holes) do
-    local frame = hole.depth >= params.digs and 3 or hole.depth > params.digs / 2 and 2 or 1
+    local frame = Holes.is_finished(params, hole) and 3 or hole.depth > params.digs / 2 and 2 or 1
     scene.sprite({
       art = "hole",
       frame = frame,
@@ -100,8 +101,9 @@ local function pose(match, player)
   elseif not player.floor then
     return { art = "knight_climb", fps = player.moving and 8 or nil }
   elseif match.tick < player.busy_until then
-    local striking = player.busy_until - match.tick > match.params.dig_time / 2
-    return { art = "knight", frame = striking and SPADE_DOWN or SPADE_UP }
+    -- A dig goes in and lifts out, and a fill the other way round.
+    local first_half = player.busy_until - match.tick > match.params.dig_time / 2
+    return { art = "knight", frame = first_half == (player.tool == "dig") and SPADE_DOWN or SPADE_UP }
   elseif player.moving then
     return { art = "knight_run", fps = 12 }
   end
@@ -119,48 +121,42 @@ local function draw_player(scene, match, seat, player)
 end
 
 -- What each kind of event sets off.
-local EFFECTS, burst = {}, Effects.burst
-local UP = -math.pi / 2
+local EFFECTS = {}
+
+-- Throws particles upwards, fanned out over `spread` radians.
+local function spray(scene, event, spread, particles)
+  particles.angle, particles.spread = -math.pi / 2, spread
+  Effects.burst(scene, event, particles)
+end
 
 function EFFECTS.dig(scene, event)
-  burst(scene, event, { count = 7, speed = { 2, 5 }, angle = UP, spread = 1.6, gravity = 0.6, color = "#d99a62" })
+  spray(scene, event, 1.6, { count = 7, speed = { 2, 5 }, gravity = 0.6, color = "#d99a62" })
 end
 
 function EFFECTS.fill(scene, event)
-  burst(scene, event, { count = 6, speed = { 1, 2 }, angle = UP, spread = 3, ticks = 8, radius = 3, color = "#e8cfb0" })
+  spray(scene, event, 3, { count = 6, speed = { 1, 2 }, ticks = 8, radius = 3, color = "#e8cfb0" })
 end
 
 function EFFECTS.bounce(scene, event)
-  burst(scene, event, { count = 6, speed = { 2, 3 }, angle = UP, spread = 3, ticks = 10, color = "#fff" })
+  spray(scene, event, 3, { count = 6, speed = { 2, 3 }, ticks = 10, color = "#fff" })
 end
 
 function EFFECTS.kill(scene, event)
   local color = COLORS[event.color]
-  burst(
-    scene,
-    event,
-    { count = 28, speed = { 3, 9 }, angle = UP, spread = 2.6, ticks = 20, radius = 3.5, gravity = 0.55, color = color }
-  )
+  spray(scene, event, 2.6, { count = 28, speed = { 3, 9 }, ticks = 20, radius = 3.5, gravity = 0.55, color = color })
   scene.shake({ strength = 3, ticks = 6 })
 end
 
 function EFFECTS.caught(scene, event)
-  burst(
-    scene,
-    event,
-    { count = 18, speed = { 3, 7 }, angle = UP, spread = 3, ticks = 14, gravity = 0.3, seat = event.target }
-  )
+  spray(scene, event, 3, { count = 18, speed = { 3, 7 }, ticks = 14, gravity = 0.3, seat = event.target })
   scene.shake({ strength = 4, ticks = 8 })
 end
 
 function EFFECTS.clear(scene, _, match)
   for index, color in ipairs({ COLORS.yellow, COLORS.pink, COLORS.blue }) do
-    local place = { x = Tower.width(match.params) * index / 4, y = 50 }
-    burst(
-      scene,
-      place,
+    local firework =
       { count = 40, speed = { 2, 7 }, ticks = 40, gravity = 0.15, drag = 0.04, color = color, glow = true }
-    )
+    Effects.burst(scene, { x = Tower.width(match.params) * index / 4, y = 50 }, firework)
   end
 end
 

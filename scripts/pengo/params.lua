@@ -12,7 +12,7 @@ return {
   invincibility = { default = 72, min = 0, max = 240, doc = "Ticks of safety after a respawn or a join" },
 
   refill_below = { default = 45, min = 0, max = 200, doc = "New ice comes when fewer blocks than this are left" },
-  refill_warning = { default = 48, min = 1, max = 240, doc = "Ticks of warning before it does" },
+  refill_warning = { default = 48, min = 1, max = 240, doc = "Ticks of warning before new ice comes" },
 
   kill_points = { default = 1000, min = 0, max = 10000, doc = "Points for a rival" },
   combo_factor = { default = 2, min = 1, max = 4, doc = "Each more rival in one slide is worth this many times more" },

@@ -41,8 +41,11 @@ local function draw_lake(scene, grid)
   local side = grid.size * Grid.CELL
   scene.field({ x = -BANK, y = -BANK, width = side + 2 * BANK, height = side + 2 * BANK, background = SNOW })
   scene.tiles({ key = 1, cells = lake, columns = grid.size, rows = grid.size, legend = LAKE, layer = LAYER.lake })
+end
 
-  -- Each side of the bank is a row of drifts, turned to face the lake.
+-- Each side of the bank is a row of drifts, turned to face the lake. A pine hides each corner.
+local function draw_bank(scene, grid)
+  local side = grid.size * Grid.CELL
   local middle, reach = side / 2, side / 2 + 4
   for quarter = 0, 3 do
     local angle = quarter * math.pi / 2
@@ -93,11 +96,8 @@ end
 local EFFECTS, burst = {}, Effects.burst
 
 function EFFECTS.shatter(scene, event, match)
-  burst(
-    scene,
-    event,
-    { art = "shard", count = 9, speed = { 1, 4 }, ticks = match.params.spark_time, gravity = 0.25, radius = 5 }
-  )
+  local ticks = match.params.spark_time
+  burst(scene, event, { art = "shard", count = 9, speed = { 1, 4 }, ticks = ticks, gravity = 0.25, radius = 5 })
 end
 
 function EFFECTS.thud(scene, event)
@@ -105,13 +105,7 @@ function EFFECTS.thud(scene, event)
 end
 
 function EFFECTS.knockout(scene, event, match)
-  local params = match.params
-  local speed = { math.min(params.spark_speed_min, params.spark_speed_max), params.spark_speed_max }
-  burst(
-    scene,
-    event,
-    { count = params.sparks, speed = speed, ticks = params.spark_time, radius = 3, seat = event.target }
-  )
+  Effects.sparks(scene, event, match.params, { radius = 3, seat = event.target })
   scene.shake({ strength = 2 * event.count, ticks = 6 })
 end
 EFFECTS.combo = EFFECTS.knockout
@@ -119,6 +113,7 @@ EFFECTS.combo = EFFECTS.knockout
 function View.draw(scene, state, match, events)
   local grid = Grid.of(match.params.size)
   draw_lake(scene, grid)
+  draw_bank(scene, grid)
   draw_ice(scene, state, grid)
   for seat, player in ipairs(state.players) do
     draw_player(scene, match, seat, player)

@@ -1,4 +1,4 @@
--- Every number that the rules use. Times are in ticks.
+-- The numbers that a designer can change: `--set NAME=VALUE`, or the studio.
 
 return {
   size = { default = 4000, min = 1500, max = 10000, restart = true, doc = "Length of the cube's side" },
@@ -20,16 +20,16 @@ return {
   reload = { default = 8, min = 2, max = 72, doc = "Ticks from one shot to the next" },
 
   shield = { default = 10, min = 1, max = 20, doc = "Hits that destroy a ship" },
-  hit_invincibility = { default = 24, min = 0, max = 120, doc = "Ticks of invincibility after a hit" },
-  invincibility = { default = 72, min = 0, max = 240, doc = "Ticks of invincibility after a respawn or a join" },
+  hit_invincibility = { default = 24, min = 0, max = 120, doc = "Ticks of safety after a hit" },
+  invincibility = { default = 72, min = 0, max = 240, doc = "Ticks of safety after a respawn or a join" },
   lives = { default = 3, min = 1, max = 99, doc = "A person's lives" },
   respawn_delay = { default = 48, min = 0, max = 240, doc = "Ticks from a ship's end to the next one's launch" },
 
-  hit_points = { default = 100, min = 0, max = 1000, doc = "Score for a hit" },
-  kill_points = { default = 1000, min = 0, max = 10000, doc = "Score for the hit that destroys a ship" },
+  hit_points = { default = 100, min = 0, max = 1000, doc = "Points for a hit" },
+  kill_points = { default = 1000, min = 0, max = 10000, doc = "Points for the hit that destroys a ship" },
 
   sparks = { default = 30, min = 0, max = 200, doc = "Sparks in an explosion" },
-  spark_slowest = { default = 8, min = 0, max = 40, doc = "Units a tick for the slowest spark" },
-  spark_fastest = { default = 15, min = 0, max = 40, doc = "Units a tick for the fastest spark" },
-  spark_life = { default = 12, min = 1, max = 72, doc = "Ticks for which a spark lasts" },
+  spark_speed_min = { default = 8, min = 0, max = 40, doc = "Units a tick for the slowest spark" },
+  spark_speed_max = { default = 15, min = 0, max = 40, doc = "Units a tick for the fastest spark" },
+  spark_time = { default = 12, min = 1, max = 72, doc = "Ticks for which a spark lasts" },
 }

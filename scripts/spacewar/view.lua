@@ -115,6 +115,7 @@ local function draw_cockpit(scene, seat, ship, match)
   end
 end
 
+-- What each kind of event sets off.
 local EFFECTS = {}
 
 function EFFECTS.fire(scene, event)
@@ -127,22 +128,10 @@ function EFFECTS.hit(scene, event)
 end
 
 function EFFECTS.kill(scene, event, match)
-  local params = match.params
-  Effects.burst(scene, event, {
-    count = params.sparks,
-    speed = { math.min(params.spark_slowest, params.spark_fastest), params.spark_fastest },
-    ticks = params.spark_life,
-    radius = 8,
-    color = "#fff3b0",
-    fade_to = "#ff4d2e",
-    glow = true,
-  })
+  Effects.sparks(scene, event, match.params, { radius = 8, color = "#fff3b0", fade_to = "#ff4d2e", glow = true })
   Effects.burst(scene, event, { art = "fire", count = 9, speed = { 1, 5 }, ticks = 22, radius = 95, glow = true })
-  Effects.burst(
-    scene,
-    event,
-    { art = "shard", seat = event.target, count = 12, speed = { 3, 8 }, ticks = 44, radius = 12 }
-  )
+  local wreckage = { art = "shard", seat = event.target, count = 12, speed = { 3, 8 }, ticks = 44, radius = 12 }
+  Effects.burst(scene, event, wreckage)
 end
 
 function View.draw(scene, state, match, events)
