@@ -3,10 +3,12 @@
 pub mod chart;
 pub mod diff;
 pub mod director;
+pub mod estimate;
 pub mod highlights;
 pub mod listing;
 pub mod results;
 pub mod roster;
+pub mod series;
 pub mod sheet;
 pub mod stats;
 pub mod sweep;

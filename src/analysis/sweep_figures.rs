@@ -1,11 +1,12 @@
-//! A sweep's reports as the rows of a spreadsheet, and as charts.
+//! A sweep's reports side by side: as a table, as the rows of a spreadsheet, and as charts.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use super::chart::{Axis, Chart, Line, Point, Scale};
-use super::sweep::{Estimate, Report, Standing};
+use super::estimate::Estimate;
+use super::sweep::{Report, Standing};
 
 type Figure = fn(&Standing) -> Estimate;
 
@@ -16,6 +17,33 @@ fn sides(report: &Report) -> impl Iterator<Item = (String, &Standing)> {
         (format!("seat {}{}", seat.seat, npc.unwrap_or_default()), &seat.standing)
     });
     seats.chain(report.teams.iter().map(|team| (format!("team {}", team.name), &team.standing)))
+}
+
+fn event_kinds(reports: &[Report]) -> BTreeSet<&String> {
+    reports.iter().flat_map(|report| report.events_per_minute.keys()).collect()
+}
+
+fn event_rate(report: &Report, kind: &str) -> Estimate {
+    report.events_per_minute.get(kind).copied().unwrap_or_default()
+}
+
+/// A header, then a row for each set of parameters: its length, its fairness and its events a minute.
+pub fn overview(reports: &[Report], swept: &[&str]) -> Vec<Vec<String>> {
+    let kinds = event_kinds(reports);
+    let has_teams = reports.iter().any(|report| !report.teams.is_empty());
+    let figures = ["seconds", if has_teams { "teams win" } else { "seats win" }];
+    let header = swept.iter().copied().chain(figures).chain(kinds.iter().map(|kind| kind.as_str()));
+    let row = |report: &Report| {
+        let rates: Vec<f64> = match has_teams {
+            true => report.teams.iter().map(|team| 100.0 * team.standing.win_rate.value).collect(),
+            false => report.seats.iter().map(|seat| 100.0 * seat.standing.win_rate.value).collect(),
+        };
+        let (least, most) = (rates.iter().copied().fold(100.0, f64::min), rates.iter().copied().fold(0.0, f64::max));
+        let figures = [format!("{:.0}", report.seconds.value), format!("{least:.0}–{most:.0}%")];
+        let events = kinds.iter().map(|kind| format!("{:.1}", event_rate(report, kind).value));
+        swept.iter().map(|name| report.params[*name].to_string()).chain(figures).chain(events).collect()
+    };
+    std::iter::once(header.map(Into::into).collect()).chain(reports.iter().map(row)).collect()
 }
 
 /// A header, then a row for each figure under each set of parameters.
@@ -91,9 +119,7 @@ pub fn charts(reports: &[Report], swept: &[&str]) -> Vec<Chart> {
         charts.push(over_sweep(title, scale, names.iter().map(of_side).collect()));
     }
     charts.push(over_sweep("Seconds a match", Scale::Number, vec![line("length", &|report| Some(report.seconds))]));
-    let kinds: BTreeSet<&String> = reports.iter().flat_map(|report| report.events_per_minute.keys()).collect();
-    let of_kind =
-        |kind: &String| line(kind, &|report| Some(report.events_per_minute.get(kind).copied().unwrap_or_default()));
-    charts.push(over_sweep("Events a minute", Scale::Number, kinds.into_iter().map(of_kind).collect()));
+    let of_kind = |kind: &String| line(kind, &|report| Some(event_rate(report, kind)));
+    charts.push(over_sweep("Events a minute", Scale::Number, event_kinds(reports).into_iter().map(of_kind).collect()));
     charts
 }

@@ -5,8 +5,9 @@ use skillratings::MultiTeamOutcome;
 use skillratings::weng_lin::{WengLinConfig, WengLinRating, weng_lin_multi_team};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::sweep::{Estimate, Failure, Outcome, nth_seed, play_all};
-use crate::model::Problem;
+use super::estimate::Estimate;
+use super::series::{Failure, Outcome, nth_seed, play_all};
+use crate::model::{Problem, ResultLine};
 use crate::script::Game;
 use crate::sim::Setup;
 
@@ -36,20 +37,19 @@ struct Entrant {
 }
 
 /// A round has a match for each entrant: one seed, one drawn order, and each time one seat further along.
-fn lineup(base: &Setup, entrants: &[String], seats: usize, index: u64) -> Setup {
+fn lineup(base: &Setup, entrants: &[String], places: usize, index: u64) -> Setup {
     let (round, turn) = (index / entrants.len() as u64, index as usize % entrants.len());
     let mut order = entrants.to_vec();
     order.sort_by_key(|name| xxh3_64_with_seed(name.as_bytes(), round));
     order.rotate_left(turn);
-    order.truncate(seats);
+    order.truncate(places);
     Setup { seed: nth_seed(base.seed, round), npcs: order, ..base.clone() }
 }
 
 /// The mean rank and the mean score of an NPC's seats.
 fn performance(npc: &str, outcome: &Outcome) -> (f64, f64) {
     let lines: Vec<_> = outcome.results.iter().filter(|line| line.npc.as_deref() == Some(npc)).collect();
-    let mean =
-        |of: fn(&crate::model::ResultLine) -> f64| lines.iter().map(|line| of(line)).sum::<f64>() / lines.len() as f64;
+    let mean = |of: fn(&ResultLine) -> f64| lines.iter().map(|line| of(line)).sum::<f64>() / lines.len() as f64;
     (mean(|line| line.rank.into()), mean(|line| line.score))
 }
 
@@ -61,8 +61,7 @@ pub fn tournament(
     most_ticks: Option<u32>,
     progress: &(dyn Fn() + Sync),
 ) -> Result<Vec<Rated>, Problem> {
-    let mut names: Vec<String> =
-        if base.npcs.is_empty() { game.npcs().into_iter().map(Into::into).collect() } else { base.npcs.clone() };
+    let mut names = game.npcs_or_all(&base.npcs);
     names.sort();
     names.dedup();
     let seats = game.info().seat_count(&base.params);
@@ -75,16 +74,15 @@ pub fn tournament(
             .help("set more with --set seats=2, or compare NPCs with `sim`"));
     }
     let mut entrants: Vec<Entrant> = names.iter().map(|_| Entrant::default()).collect();
-    let setups = (0..matches).map(|index| lineup(base, &names, seats, index));
+    // NPCs and teams both repeat over the seats, so with one entrant for each team, nobody has a rival for a team-mate.
+    let teams = game.info().teams.len();
+    let places = if teams > 1 { teams.min(seats) } else { seats };
+    let setups = (0..matches).map(|index| lineup(base, &names, places, index));
     play_all(game, setups, most_ticks, progress, |setup, outcome| {
         let playing: Vec<usize> = setup.npcs.iter().filter_map(|npc| names.binary_search(npc).ok()).collect();
         for &index in &playing {
             let own = outcome.npc_errors.iter().find(|(npc, _)| *npc == names[index]).map(|(_, error)| error);
-            let failure = outcome.error.as_ref().or(own).map(|error| Failure {
-                seed: setup.seed,
-                npcs: setup.npcs.clone(),
-                error: error.clone(),
-            });
+            let failure = outcome.error.as_ref().or(own).map(|error| Failure::new(setup, error));
             entrants[index].failure = entrants[index].failure.take().or(failure);
         }
         if outcome.error.is_none() {

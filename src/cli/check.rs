@@ -7,7 +7,7 @@ use super::options::{self, Json, Lineup, Save};
 use super::output;
 use super::report;
 use crate::model::Problem;
-use crate::workshop::{Case, Fault, cases};
+use crate::workshop::{Case, Fault, Part, cases, vet};
 
 /// Vet a game with short seeded matches
 #[derive(clap::Args)]
@@ -35,14 +35,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (game, setup) = args.lineup.load(args.seed.unwrap_or(1))?;
-    game.vet()?;
+    vet(&game)?;
     let file = args.save.replay()?;
     let cases = match args.seed {
         Some(_) => vec![Case { setup, random: args.random, ticks: args.ticks.unwrap_or(60 * game.info().tick_rate) }],
         None => cases(&game, &setup),
     };
     let bar = report::progress_bar(cases.len() as u64, "matches");
-    let checked: Vec<_> = cases.par_iter().with_max_len(1).map(|case| (case.check(&game), bar.inc(1)).0).collect();
+    let checked: Vec<_> =
+        cases.par_iter().with_max_len(1).map(|case| case.check(&game)).inspect(|_| bar.inc(1)).collect();
     drop(bar);
     file.map(|file| file.write(&checked[0].replay)).transpose()?;
 
@@ -79,7 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn reproduce(lineup: &Lineup, case: &Case, fault: &Fault) -> String {
     let ticks = fault.error.tick.map_or(case.ticks, |tick| (tick.0 + 1).min(case.ticks)).to_string();
     match (case.random, fault.part) {
-        (false, crate::workshop::Part::Rules) => lineup.reproduce("run", &case.setup, &["--ticks", &ticks]),
+        (false, Part::Rules) => lineup.reproduce("run", &case.setup, &["--ticks", &ticks]),
         (false, _) => lineup.reproduce("check", &case.setup, &["--ticks", &ticks]),
         (true, _) => lineup.reproduce("check", &case.setup, &["--ticks", &ticks, "--random"]),
     }

@@ -40,6 +40,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let original = args.from.as_deref().map(load).transpose()?;
     let files = workshop::create_game(&folder, original.as_ref(), args.force)?;
+    if args.from.is_none() && Catalog::built_in().names().contains(&args.name) {
+        let name = &args.name;
+        output::note(format!(
+            "note: this starter hides the built-in {name}; `--from {name} --force` copies that instead"
+        ));
+    }
     if args.format.json {
         return output::json(&serde_json::json!({ "folder": folder.to_string_lossy(), "files": files }));
     }

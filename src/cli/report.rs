@@ -5,8 +5,8 @@ use comfy_table::{CellAlignment, Table};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output;
+use crate::analysis::estimate::Estimate;
 use crate::analysis::roster::same_name;
-use crate::analysis::sweep::Estimate;
 use crate::model::{GameInfo, HolderKind, Params, ResultLine, Tick};
 use crate::replay::Header;
 use crate::script::Print;
@@ -15,8 +15,11 @@ use crate::sim::Sim;
 /// Sends Lua's `print` and the failures of NPCs in the last tick to standard error.
 pub fn remarks(sim: &mut Sim) {
     prints(&sim.take_prints());
-    for (seat, error) in sim.npc_failures() {
-        output::note(format!("warning: the NPC in seat {seat} failed, and presses nothing from now on: {error}"));
+    let failures: Vec<_> = sim.npc_failures().collect();
+    for alike in failures.chunk_by(|(_, a), (_, b)| a == b) {
+        let seats = alike.iter().map(|(seat, _)| seat.to_string()).collect::<Vec<_>>().join(", ");
+        let (noun, error) = (if alike.len() == 1 { "seat" } else { "seats" }, alike[0].1);
+        output::note(format!("warning: the NPC in {noun} {seats} failed, and presses nothing from now on: {error}"));
     }
 }
 

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::options::{self, Json, Lineup, Save, Series, output_help};
 use super::output;
 use super::report;
-use crate::analysis::sweep::{self, Estimate, Report, Standing};
+use crate::analysis::estimate::Estimate;
+use crate::analysis::sweep::{self, Report, Standing};
 use crate::analysis::{chart, sheet, sweep_figures};
 use crate::model::{GameInfo, ParamValue, Problem};
 use crate::sim::Setup;
@@ -56,15 +57,15 @@ pub fn run(args: Args) -> Result<()> {
     if args.format.json {
         output::json(&reports)?;
     } else {
-        output::say(reports.iter().map(|report| describe(report, &args, &base)).collect::<Vec<_>>().join("\n\n"))?;
+        let mut parts: Vec<String> = reports.iter().map(|report| describe(report, &args, &base)).collect();
+        parts.extend((reports.len() > 1).then(|| compare(&reports, &swept)));
+        output::say(parts.join("\n\n"))?;
     }
-    match reports.iter().map(|report| report.failed).sum::<u64>() {
-        0 => Ok(()),
-        failed => {
-            Err(Problem::new(format!("{} ended in an error", report::count(failed as usize, "match", "matches")))
-                .into())
-        }
+    let failed = reports.iter().map(|report| report.failed).sum::<u64>() as usize;
+    if failed > 0 {
+        return Err(Problem::new(format!("{} ended in an error", report::count(failed, "match", "matches"))).into());
     }
+    Ok(())
 }
 
 fn read_sweeps(given: &[(String, String)], info: &GameInfo) -> Result<Vec<(String, Vec<ParamValue>)>, Problem> {
@@ -90,6 +91,15 @@ fn read_sweeps(given: &[(String, String)], info: &GameInfo) -> Result<Vec<(Strin
 fn plus_minus(mean: Estimate) -> String {
     let decimals = if mean.value.abs() < 100.0 { 1 } else { 0 };
     format!("{:.decimals$} ± {:.decimals$}", mean.value, mean.high - mean.value)
+}
+
+fn compare(reports: &[Report], swept: &[&str]) -> String {
+    let mut rows = sweep_figures::overview(reports, swept);
+    let header = rows.remove(0);
+    let mut table = output::table(&header);
+    table.add_rows(rows);
+    report::align_right(&mut table, 0..header.len());
+    format!("side by side, with the lowest and highest win rate, and events a minute:\n{}", table.trim_fmt())
 }
 
 fn describe(report: &Report, args: &Args, base: &Setup) -> String {

@@ -17,9 +17,6 @@ pub struct Args {
     game: String,
     /// Runs only the tests whose name or file has one of these in it
     filters: Vec<String>,
-    /// The same as a positional filter
-    #[arg(long, value_name = "TEXT", hide = true)]
-    filter: Vec<String>,
     #[command(flatten)]
     scripts: Scripts,
     #[command(flatten)]
@@ -28,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let game = args.scripts.catalog()?.load_with_tests(&args.game)?;
-    let outcomes = workshop::run_tests(&game, &[args.filters, args.filter].concat())?;
+    let outcomes = workshop::run_tests(&game, &args.filters)?;
     let failed = outcomes.iter().filter(|outcome| outcome.error.is_some()).count();
     outcomes.iter().for_each(|outcome| report::prints(&outcome.prints));
     if args.format.json {

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             entrant.wins.to_string(),
             entrant.matches.to_string(),
             report::percent(entrant.win_rate),
-            format!("{:.0}", entrant.mean_score),
+            format!("{:.1}", entrant.mean_score),
         ]);
     }
     report::align_right(&mut table, 1..6);

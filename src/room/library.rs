@@ -13,6 +13,7 @@ use super::handle::Request;
 use super::{Room, RoomConfig};
 use crate::model::Problem;
 use crate::script::{Catalog, Game, ScriptError};
+use crate::workshop::vet;
 
 /// Long enough for an editor to finish writing, and short enough to feel immediate.
 const SETTLE: Duration = Duration::from_millis(50);
@@ -84,21 +85,26 @@ impl Library {
     }
 
     fn folders(&self, source: &str) -> BTreeSet<PathBuf> {
-        self.catalog.folders(source).iter().filter_map(|folder| folder.canonicalize().ok()).collect()
+        self.catalog.folders(source).iter().filter_map(|folder| real_path(folder)).collect()
     }
 
-    /// Editors replace files, so it watches their folders; version control replaces folders, so their parents too.
+    /// Editors replace files, so it watches their folders. Folders are replaced too, or have yet to be made, so it also
+    /// watches the way down to each from the nearest parent that is there.
     fn watch(&self, folders: &BTreeSet<PathBuf>) {
         let mut watcher = self.watcher.lock();
         let Some(watcher) = watcher.as_mut() else { return };
-        for folder in folders.iter().filter(|folder| folder.is_dir()) {
-            if let Err(error) = watcher.watch(folder, RecursiveMode::Recursive) {
-                tracing::warn!("hot reload is off for {}: {error}", folder.display());
+        for folder in folders {
+            let missing = folder.ancestors().skip(1).take_while(|parent| !parent.is_dir()).count();
+            let parents: Vec<&Path> = folder.ancestors().skip(1).take(missing + 1).collect();
+            for parent in parents.into_iter().rev() {
+                if !watcher.watched_paths().unwrap_or_default().iter().any(|watched| watched.path == parent) {
+                    let _ = watcher.watch(parent, RecursiveMode::NonRecursive);
+                }
             }
-            let watched = watcher.watched_paths().unwrap_or_default();
-            let covered = |parent: &&Path| watched.iter().any(|watched| watched.path == *parent);
-            if let Some(parent) = folder.parent().filter(|parent| !covered(parent)) {
-                let _ = watcher.watch(parent, RecursiveMode::NonRecursive);
+            if folder.is_dir()
+                && let Err(error) = watcher.watch(folder, RecursiveMode::Recursive)
+            {
+                tracing::warn!("hot reload is off for {}: {error}", folder.display());
             }
         }
     }
@@ -107,14 +113,15 @@ impl Library {
         let Ok(events) = events else { return };
         let paths: Vec<&PathBuf> = events.iter().flat_map(|event| &event.paths).filter(|path| matters(path)).collect();
         let overflowed = events.iter().any(|event| event.need_rescan());
-        let touches = |folder: &PathBuf| overflowed || paths.iter().any(|path| path.starts_with(folder));
+        let replaced = |folder: &PathBuf| overflowed || paths.iter().any(|path| folder.starts_with(path));
+        let touches = |folder: &PathBuf| replaced(folder) || paths.iter().any(|path| path.starts_with(folder));
         let games = self.games.lock();
         let touched = games.iter().filter(|(_, entry)| entry.folders.iter().any(touches));
         let touched: Vec<_> = touched.map(|(source, entry)| (source.clone(), entry.folders.clone())).collect();
         drop(games);
         for (source, folders) in touched {
             let now = self.folders(&source);
-            let renewed = now.iter().filter(|folder| !folders.contains(*folder) || paths.contains(folder));
+            let renewed = now.iter().filter(|folder| !folders.contains(*folder) || replaced(folder));
             self.watch(&renewed.cloned().collect());
             self.reload(&source, now);
         }
@@ -122,7 +129,7 @@ impl Library {
 
     fn reload(&self, source: &str, folders: BTreeSet<PathBuf>) {
         let loaded =
-            self.catalog.load(source).map_err(ScriptError::from_any).and_then(|game| game.vet().map(|()| game));
+            self.catalog.load(source).map_err(ScriptError::from_any).and_then(|game| vet(&game).map(|()| game));
         let mut games = self.games.lock();
         let Some(entry) = games.get_mut(source) else { return };
         entry.folders.extend(folders);
@@ -134,6 +141,12 @@ impl Library {
         }
         entry.rooms.iter().for_each(|room| room.send(Request::Saved { source: source.into(), loaded: loaded.clone() }));
     }
+}
+
+/// The path by which events will name a folder, whether or not it is there yet.
+fn real_path(folder: &Path) -> Option<PathBuf> {
+    let folder = std::path::absolute(folder).ok()?;
+    folder.canonicalize().ok().or_else(|| Some(real_path(folder.parent()?)?.join(folder.file_name()?)))
 }
 
 /// Scripts, art and folders do; editors' swap, lock and backup files do not.

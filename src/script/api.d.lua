@@ -7,10 +7,10 @@
 ---@field about? string How to play, in a few sentences.
 ---@field tick_rate integer Ticks a second, from 1 to 240.
 ---@field seats integer|Seats How many play, from 1 to 64.
----@field buttons string[] At most 16. `up`, `down`, `left`, `right` and `action` have default keys.
+---@field buttons string[] At most 16. The directions get the arrows and WASD, `action` gets Space, and any others Z, X, C and so on.
 ---@field keys? table<string, string|string[]> Each button's keys, as `KeyboardEvent.code`: `{ dig = "KeyZ" }`.
 ---@field duration? number Seconds; 180 by default. With 0, the match lasts until the rules finish it.
----@field teams? Team[] Seats alternate between them.
+---@field teams? Team[] Seats alternate between them, and wear their colours.
 ---@field params? table<string, Param> What can be tuned without editing code.
 ---@field events? table<string, EventKind> How each kind of event is shown and weighed.
 ---@field init? fun(match: Match): table Required. Returns the state.
@@ -58,17 +58,17 @@
 ---@field tick integer 0 in `init`, and 1 in the first `tick`.
 ---@field tick_rate integer
 ---@field params table<string, any> Every parameter's value, `seats` and `duration` included.
----@field seats Seat[]
----@field teams { name: string, color: string, score: number }[]
+---@field seats Seat[] By seat, from 1. They are all there in `init`.
+---@field teams { name: string, color: string, score: number }[] Empty in a game without teams.
 ---@field score fun(seat: integer, points: number) Adds to a seat's score.
 ---@field score_team fun(team: integer, points: number) Adds to a team's score, which is kept apart from its seats'.
 ---@field emit fun(kind: string, fields?: EventFields) Records an event.
 ---@field release fun(seat: integer) Hands a person's seat back to an NPC, after this tick.
----@field finish fun(options?: { winners: integer[] }) Ends the match after this tick. Rank goes by winners, then team score, then score.
+---@field finish fun(options?: { winners: integer[] }) Ends the match after this tick. Rank goes by `winners`, which are seats, then team score, then score.
 
 ---@class Seat
 ---@field human boolean A person or a bot holds it, not an NPC.
----@field team? integer
+---@field team? integer Its index in `match.teams`.
 ---@field score number A new holder's starts at 0.
 ---@field input table<string, true?> The buttons held now: `{ left = true }`.
 ---@field pressed table<string, true?> The buttons that went down in this tick.
@@ -100,12 +100,14 @@ function test(name, options, body) end
 ---@field join fun(seat: integer) A new person takes the seat in the next step.
 ---@field leave fun(seat: integer) An NPC takes the seat in the next step.
 ---@field set fun(name: string, value: any) Changes a parameter in the next step.
+---@field score fun(seat: integer, points: number) Adds to a seat's score. `results` has it after the next step.
+---@field score_team fun(team: integer, points: number) Likewise for a team.
 ---@field events fun(kind?: string): table[] The events so far.
 ---@field drawn fun(call?: string): table[] What the view passes to `scene` for this tick, each with the function's name as `call`.
 ---@field finished fun(): boolean
 ---@field results fun(): table[] A line for each holder so far, with `seat`, `score` and `rank`.
 
----Checks a value in a test. A failure's message starts with the label.
+---Starts a check of a value, as in `expect(score).equals(5)`. A failure's message starts with the label.
 ---@param value any
 ---@param label? string
 ---@return Expectation

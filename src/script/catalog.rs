@@ -130,11 +130,14 @@ impl Catalog {
         self.gather(game, &["npc", "tests"])
     }
 
-    /// The folders on disk that a game is read from.
+    /// The folders on disk that a game is read from, and those in the scripts folder that would win if they were made.
     pub fn folders(&self, game: &str) -> Vec<PathBuf> {
-        let roots = self.find(game).map(|(_, root)| self.libraries(&root).into_iter().chain([root]));
-        let on_disk = |root| if let Root::Disk(folder) = root { Some(folder) } else { None };
-        roots.into_iter().flatten().filter_map(on_disk).filter(|folder| folder.is_dir()).collect()
+        let Ok((_, root)) = self.find(game) else { return Vec::new() };
+        let on_disk = |root: Root| match root {
+            Root::Disk(folder) => Some(folder),
+            Root::BuiltIn(name) => self.scripts.as_ref().map(|scripts| scripts.join(name)),
+        };
+        self.libraries(&root).into_iter().chain([root]).filter_map(on_disk).collect()
     }
 
     fn find(&self, game: &str) -> Result<(String, Root), Problem> {

@@ -62,10 +62,12 @@ impl<'a> Field<'a> {
     }
 
     fn must_be(&self, wanted: &str) -> Mistake<'a> {
-        self.mistake(match self.value {
-            Datum::Nil => Problem::new(format!("{} is missing", self.name())).help(format!("it must be {wanted}")),
-            value => Problem::new(format!("{} must be {wanted}, not {}", self.name(), value.describe())),
-        })
+        if self.value.is_nil() {
+            // It has no line of its own, so the error goes to the table that lacks it.
+            let problem = Problem::new(format!("{} is missing", self.name())).help(format!("it must be {wanted}"));
+            return Mistake(problem, self.path[..self.path.len() - 1].into());
+        }
+        self.mistake(Problem::new(format!("{} must be {wanted}, not {}", self.name(), self.value.describe())))
     }
 
     fn optional<T>(&self, read: impl FnOnce(&Field<'a>) -> Read<'a, T>) -> Read<'a, Option<T>> {
@@ -162,10 +164,6 @@ fn read_game<'a>(name: &str, game: &Field<'a>) -> Read<'a, GameInfo> {
         }
     }
     let buttons = read_buttons(&game.get("buttons"))?;
-    let teams = game.get("teams").items()?.into_iter().take(MAX_SEATS).map(|team| {
-        team.only(&["name", "color"])?;
-        Ok(Team { name: team.get("name").text()?, color: team.get("color").text()? })
-    });
     Ok(GameInfo {
         name: name.into(),
         title: game.get("title").optional(Field::text)?.unwrap_or_else(|| name.into()),
@@ -173,10 +171,21 @@ fn read_game<'a>(name: &str, game: &Field<'a>) -> Read<'a, GameInfo> {
         tick_rate: game.get("tick_rate").whole(1.0, MAX_TICK_RATE)? as u32,
         keys: read_keys(&game.get("keys"), &buttons)?,
         buttons,
-        teams: teams.collect::<Read<_>>()?,
+        teams: read_teams(&game.get("teams"))?,
         params: read_params(game)?,
         events: read_events(&game.get("events"))?,
     })
+}
+
+fn read_teams<'a>(field: &Field<'a>) -> Read<'a, Vec<Team>> {
+    const WANTED: &str = r##"a list such as { { name = "Red", color = "#e44" }, … }"##;
+    field.table(WANTED)?;
+    let read_team = |team: &Field<'a>| {
+        team.table(WANTED)?;
+        team.only(&["name", "color"])?;
+        Ok(Team { name: team.get("name").text()?, color: team.get("color").text()? })
+    };
+    field.items()?.iter().take(MAX_SEATS).map(read_team).collect()
 }
 
 fn read_buttons<'a>(field: &Field<'a>) -> Read<'a, Vec<String>> {

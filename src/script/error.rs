@@ -1,13 +1,12 @@
 //! A script's error, with the place and the help that a designer needs.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::{Deserialize, Serialize};
 
 use super::Files;
-use crate::model::{Problem, Tick, closest};
+use crate::model::{Problem, Tick};
 
 const CONTEXT_LINES: u32 = 2;
 const MAX_MESSAGE_CHARS: usize = 2000;
@@ -73,7 +72,7 @@ impl ScriptError {
     }
 
     /// Places the error at the first line of code in `file` that has each word of `wanted` in turn, or else at its end.
-    pub(super) fn near(self, file: &str, wanted: &[&str], files: &Files) -> ScriptError {
+    pub fn near(self, file: &str, wanted: &[&str], files: &Files) -> ScriptError {
         let source = files.get(file).unwrap_or_default();
         let mut found = None;
         for word in wanted {
@@ -104,23 +103,6 @@ impl ScriptError {
         }
     }
 
-    /// For an error about a nil: a field on its line that the game has nowhere else, and what it may stand for.
-    pub(super) fn misspelt_field(&self, files: &Files) -> Option<String> {
-        let line = self
-            .snippet
-            .iter()
-            .find(|(number, _)| Some(*number) == self.line)
-            .filter(|_| self.message.contains("nil"))?;
-        let scripts = || files.iter().filter(|(path, _)| path.ends_with(".lua")).flat_map(|(_, text)| text.lines());
-        let elsewhere: BTreeSet<&str> = scripts().filter(|text| *text != line.1).flat_map(words).collect();
-        let fields = line.1.split(['.', ':']).skip(1).filter_map(|rest| words(rest).next());
-        let mut unique = fields.filter(|field| field.len() > 2 && !elsewhere.contains(field));
-        unique.find_map(|field| {
-            let meant = closest(field, elsewhere.iter().copied())?;
-            Some(format!("nothing else in the game mentions `{field}`: did you mean `{meant}`?"))
-        })
-    }
-
     /// On one line, for logs and tables.
     pub fn headline(&self) -> String {
         let place = self.file.as_ref().zip(self.line).map(|(file, line)| format!("{file}:{line}: "));
@@ -144,10 +126,14 @@ impl ScriptError {
     }
 }
 
-/// The names and numbers in a line of code, less its comment.
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    let code = line.split("--").next().unwrap_or_default();
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+/// A line, less its comment.
+pub(super) fn code(line: &str) -> &str {
+    line.split("--").next().unwrap_or_default()
+}
+
+/// The names and numbers in a line's code.
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
+    code(line).split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 fn split_place(text: &str) -> Option<(&str, u32, &str)> {

@@ -63,18 +63,32 @@ impl Game {
         self.files().get("view.lua").is_some()
     }
 
+    /// These NPCs or, if none is named, all of the game's.
+    pub fn npcs_or_all(&self, named: &[String]) -> Vec<String> {
+        if named.is_empty() { self.npcs().into_iter().map(Into::into).collect() } else { named.into() }
+    }
+
+    /// Whether a file is art, the view, or a module that the view requires.
+    pub fn draws_with(&self, path: &str) -> bool {
+        path.starts_with("art/") || self.with_requirements(vec!["view.lua".into()]).contains(path)
+    }
+
     /// What a replay carries: rules, view, art, these NPCs, and the modules that they require.
     pub fn bundle<'a>(&self, npcs: impl IntoIterator<Item = &'a str>) -> Files {
-        let mut wanted: Vec<String> = npcs.into_iter().map(|name| format!("npc/{name}.lua")).collect();
-        wanted.extend(["rules.lua".into(), "view.lua".into()]);
+        let npcs = npcs.into_iter().map(|name| format!("npc/{name}.lua"));
+        let used = self.with_requirements(npcs.chain(["rules.lua".into(), "view.lua".into()]).collect());
+        let mut files = self.files().clone();
+        files.retain(|path, _| used.contains(path) || !path.ends_with(".lua"));
+        files
+    }
+
+    fn with_requirements(&self, mut wanted: Vec<String>) -> BTreeSet<String> {
         let mut used = BTreeSet::new();
         while let Some(path) = wanted.pop() {
             if let Some(script) = self.program.scripts.get(&path).filter(|_| used.insert(path.clone())) {
                 wanted.extend(script.requires.iter().cloned());
             }
         }
-        let mut files = self.files().clone();
-        files.retain(|path, _| used.contains(path) || !path.ends_with(".lua"));
-        files
+        used
     }
 }

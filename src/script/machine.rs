@@ -174,7 +174,13 @@ impl Machine {
         let answer = read_answer(stack.get(-2), stack.get(-1), info);
         stack.pop(2);
         self.sandbox.check_memory(Party::Npc(seat))?;
-        answer.map_err(|(problem, word)| self.sandbox.error_near(problem, &format!("npc/{name}.lua"), &[&word]))
+        answer.map_err(|(problem, word)| {
+            // NPCs often share a module that does their thinking.
+            stack.push_ref(think);
+            let file = stack.definition().map_or_else(|| format!("npc/{name}.lua"), |frame| frame.file);
+            stack.pop(1);
+            self.sandbox.error_near(problem, &file, &[&word])
+        })
     }
 
     fn seat_npc(&mut self, seat: Seat, name: &str) -> Result<Ref, ScriptError> {

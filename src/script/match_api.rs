@@ -266,7 +266,7 @@ fn seat(stack: Stack, value: Datum, what: &str) -> Result<Seat, Problem> {
     numbered(value, what, stack.host().board.borrow().seats.len()).map(Seat::from_index)
 }
 
-fn add(stack: Stack, what: &str, scores: &mut [Score]) -> Returns {
+pub fn add(stack: Stack, what: &str, scores: &mut [Score]) -> Returns {
     let score = &mut scores[numbered(stack.get(1), what, scores.len())?];
     let total = stack.get(2).number().map(|points| score.points + points).filter(|total| total.is_finite());
     score.set(total.ok_or_else(|| format!("points must be a finite number, not {}", stack.get(2).describe()))?);

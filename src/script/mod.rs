@@ -1,5 +1,6 @@
 //! A game's files, the Lua sandbox and its API.
 
+mod advice;
 mod catalog;
 mod compile;
 mod datum;

@@ -9,6 +9,7 @@ use std::time::Duration;
 use mlua::{Lua, LuaOptions, StdLib, VmState};
 use serde::Serialize;
 
+use super::advice::advise;
 use super::compile::compile_trusted;
 use super::datum::Datum;
 use super::files::module_path;
@@ -300,15 +301,16 @@ impl Sandbox {
         } else if error.message == "attempt to modify a readonly table" {
             error.help = Some(
                 match party {
-                    Party::Rules | Party::Test => {
-                        "`match` and the libraries are read-only: keep your own data in the state"
+                    Party::Rules => "`match` and the libraries are read-only: keep your own data in the state",
+                    Party::Test => {
+                        "a test changes the fields of `t.state`, and calls `t.set`, `t.score` or `t.score_team`"
                     }
                     _ => "only the rules change the state: keep notes in a local table, or copy with `table.clone`",
                 }
                 .into(),
             );
-        } else if error.help.is_none() {
-            error.help = error.misspelt_field(&self.host.program.borrow().files);
+        } else {
+            error.help = advise(&error, &self.host.program.borrow().files);
         }
         error.at_tick(self.host.tick.get())
     }

@@ -2,6 +2,23 @@
 local host, globals = ...
 
 local cases = {}
+-- Where each `expect(…)` stands that has yet to be followed by a check, by its number.
+local unchecked, expectations = {}, 0
+
+-- Makes an object read-only, and its unknown fields and calls with a colon errors: `:differs(1)` would always pass.
+local function strict(object, name)
+  for key, method in next, object do
+    if type(method) == "function" then
+      object[key] = function(first, ...)
+        if first == object then
+          host.fail("`" .. key .. "` is called with a dot, not a colon", "write `" .. name .. "." .. key .. "(…)`")
+        end
+        return method(first, ...)
+      end
+    end
+  end
+  return host.seal(object, "`" .. name .. "` has no")
+end
 
 local function same(a, b, seen)
   if a == b or type(a) ~= "table" or type(b) ~= "table" or seen[a] == b then
@@ -22,7 +39,11 @@ local function same(a, b, seen)
 end
 
 local function expect(value, label)
+  expectations = expectations + 1
+  local number = expectations
+  unchecked[number] = host.place()
   local function check(holds, wanted)
+    unchecked[number] = nil
     if not holds then
       host.fail((label and label .. ": " or "") .. "expected " .. wanted .. ", but got " .. host.show(value))
     end
@@ -51,7 +72,7 @@ local function expect(value, label)
   function checks.is_false()
     check(not value, "false or nil")
   end
-  return host.seal(checks, "`expect(…)` has no")
+  return strict(checks, "expect(…)")
 end
 
 local function test(name, options, body)
@@ -73,8 +94,11 @@ local function ask(command, arguments)
 end
 
 local function controls(state, match)
-  local t = { state = state, match = match }
+  local t = { state = state, match = match, score = host.score, score_team = host.score_team }
   function t.hold(seat, ...)
+    if type((...)) == "table" then
+      host.fail("t.hold takes the buttons' names, not a table", 'write t.hold(1, "left", "up")')
+    end
     ask("hold", { seat, { ... } })
   end
   function t.step(ticks)
@@ -99,7 +123,7 @@ local function controls(state, match)
       return ask(command, argument or "")
     end
   end
-  return host.seal(t, "`t` has no")
+  return strict(t, "t")
 end
 
 local runner = { globals = setmetatable({ test = test, expect = expect }, { __index = globals, __newindex = globals }) }
@@ -115,6 +139,11 @@ end
 function runner.begin(index, state, match)
   return coroutine.wrap(function()
     cases[index].body(controls(state, match))
+    for number = 1, expectations do
+      if unchecked[number] then
+        error(unchecked[number] .. "this `expect` checks nothing\n  help: write expect(value).equals(wanted)", 0)
+      end
+    end
   end)
 end
 

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::compile::compile_trusted;
 use super::datum::Datum;
 use super::machine::Machine;
-use super::match_api::seal;
+use super::match_api::{add, seal};
 use super::sandbox::{ENGINE_CHUNK, Party, Sandbox, fail};
 use super::stack::{Returns, Stack, native};
 use super::{Game, ScriptError};
@@ -26,10 +26,13 @@ fn load(sandbox: &Sandbox, file: &str) -> Result<(), ScriptError> {
     sandbox.push_helper(c"trusted_globals");
     stack.load(ENGINE_CHUNK, &RUNNER, -1, false)?;
     stack.replace(-2);
-    stack.push_table(0, 3);
+    stack.push_table(0, 6);
     stack.set_native(c"fail", native!(fail), host);
     stack.set_native(c"show", native!(show), host);
     stack.set_native(c"seal", native!(seal_table), host);
+    stack.set_native(c"place", native!(place), host);
+    stack.set_native(c"score", native!(score), host);
+    stack.set_native(c"score_team", native!(score_team), host);
     stack.push_globals();
     sandbox.call(Party::Test, 2, 1)?;
     stack.push_field(-1, c"globals");
@@ -43,6 +46,21 @@ fn show(stack: Stack) -> Returns {
         value.table().and_then(|_| value.to_json().ok()).map_or_else(|| value.describe(), |json| json.to_string());
     stack.push_text(&format!("{text:.400}"));
     Ok(1)
+}
+
+/// The test's current line, as the start of an error's text.
+fn place(stack: Stack) -> Returns {
+    let place = stack.frames().next().map(|frame| format!("{}:{}: ", frame.file, frame.line));
+    stack.push_text(&place.unwrap_or_default());
+    Ok(1)
+}
+
+fn score(stack: Stack) -> Returns {
+    add(stack, "the seat", &mut stack.host().board.borrow_mut().seats)
+}
+
+fn score_team(stack: Stack) -> Returns {
+    add(stack, "the team", &mut stack.host().board.borrow_mut().teams)
 }
 
 fn seal_table(stack: Stack) -> Returns {

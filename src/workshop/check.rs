@@ -5,6 +5,7 @@ use rand_pcg::Pcg32;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::vet::vet_event;
 use crate::model::{Buttons, Holder, ParamSpec, ParamValue, Problem, Seat, Tick};
 use crate::replay::{Playback, Recording};
 use crate::scene::{FUNCTIONS, Stage};
@@ -30,6 +31,7 @@ pub struct Case {
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     Rules,
+    Events,
     Npc,
     View,
     Replay,
@@ -80,8 +82,7 @@ fn extremes(name: &str, spec: &ParamSpec) -> Vec<ParamValue> {
 
 /// Each NPC and random people under the base's parameters, and then each parameter at its extremes.
 pub fn cases(game: &Game, base: &Setup) -> Vec<Case> {
-    let npcs: Vec<String> =
-        if base.npcs.is_empty() { game.npcs().into_iter().map(Into::into).collect() } else { base.npcs.clone() };
+    let npcs = game.npcs_or_all(&base.npcs);
     let case = |seed, npcs: &[String], random, seconds| Case {
         setup: Setup { seed, npcs: npcs.into(), ..base.clone() },
         random,
@@ -117,6 +118,9 @@ impl Case {
         loop {
             let sim = &mut recording.sim;
             stage.draw(sim).view_error.iter().for_each(|error| checked.note(Part::View, ScriptError::clone(error)));
+            if let Err(error) = sim.events().iter().try_for_each(|event| vet_event(game, event)) {
+                checked.note(Part::Events, error);
+            }
             if sim.tick().0.is_multiple_of(COMPARE_EVERY) {
                 pictures.push(picture(sim));
                 compare(sim, pictures[pictures.len() - 1], &mut checked);

@@ -142,9 +142,12 @@ impl Run {
             let TestStep::Command(command) = self.sim.machine().resume_test(answer)? else {
                 return self.sim.machine().checksum().map(drop);
             };
-            answer = match serde_json::from_value(command) {
+            answer = match Command::deserialize(&command) {
                 Ok(command) => self.obey(command)?,
-                Err(error) => Err(format!("this call has the wrong arguments: {error}").into()),
+                Err(error) => {
+                    let name = entries(&command).pop().map(|(name, _)| name).unwrap_or_default();
+                    Err(format!("t.{name} has the wrong arguments: {error}").into())
+                }
             };
         }
         Err(Problem::new(format!("the test is still running after {MAX_COMMANDS} steps")).into())
@@ -165,12 +168,8 @@ impl Run {
             Command::Join(seat) => sim.change(Change::Join { seat, holder: player(seat) }),
             Command::Leave(seat) => sim.change(Change::Leave { seat }),
             Command::Events(kind) => {
-                return Ok(Ok(self
-                    .events
-                    .iter()
-                    .filter(|event| kind.is_empty() || event.kind == kind)
-                    .map(|event| json!(event))
-                    .collect()));
+                let wanted = self.events.iter().filter(|event| kind.is_empty() || event.kind == kind);
+                return Ok(Ok(wanted.map(|event| json!(event)).collect()));
             }
             Command::Drawn(call) => {
                 let mut notes = Notes { wanted: call, calls: Vec::new() };

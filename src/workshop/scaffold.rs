@@ -23,11 +23,9 @@ const EDITOR_SETTINGS: &str = r#"{
 pub fn create_game(folder: &Path, original: Option<&Game>, force: bool) -> Result<Vec<String>> {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     if !name.split(' ').all(is_plain_name) || name == "lib" {
-        let problem = Problem::new(format!(
-            "`{}` cannot be a game's name",
-            if name.is_empty() { folder.to_string_lossy() } else { name }
-        ));
-        return Err(problem.help("use letters, digits, `-` and `_`; `lib` is for shared modules").into());
+        let given = if name.is_empty() { folder.to_string_lossy() } else { name };
+        let problem = Problem::new(format!("`{given}` cannot be a game's name"));
+        return Err(problem.help("use letters, digits, spaces, `-` and `_`; `lib` is for shared modules").into());
     }
     if !force
         && folder.symlink_metadata().is_ok()
@@ -37,23 +35,14 @@ pub fn create_game(folder: &Path, original: Option<&Game>, force: bool) -> Resul
         return Err(problem.help("choose another name, or pass --force to overwrite its files").into());
     }
     let library = Catalog::built_in_library();
-    let mut files: Vec<(String, String)> = match original {
-        Some(game) => {
-            let own = game.files().iter().filter(|(path, text)| library.get(path) != Some(text));
-            let title = format!("title = \"{}\"", game.info().title);
-            own.map(|(path, text)| {
-                (path.into(), text.replacen(&title, &title_line(&name), (path == "rules.lua").into()))
-            })
-            .collect()
-        }
-        None => {
-            let text =
-                |path: &str| String::from_utf8_lossy(&Starter::get(path).expect("a listed file").data).into_owned();
-            Starter::iter()
-                .map(|path| (path.to_string(), text(&path).replacen("title = \"Starter\"", &title_line(&name), 1)))
-                .collect()
-        }
+    let original = original.cloned().map_or_else(starter, Ok)?;
+    let (old_title, new_title) = (title_line(&original.info().title), title_line(&title_of(&name)));
+    let own = original.files().iter().filter(|(path, text)| library.get(path) != Some(text));
+    let retitled = |(path, text): (&str, &str)| match path {
+        "rules.lua" => (path.into(), text.replacen(&old_title, &new_title, 1)),
+        _ => (path.into(), text.into()),
     };
+    let mut files: Vec<(String, String)> = own.map(retitled).collect();
     let stubs = [("api.d.lua", STUBS), ("view.d.lua", crate::scene::STUBS)].into_iter().chain(library.iter());
     files.extend(stubs.map(|(path, text)| (format!(".types/{path}"), text.into())));
     files.push((".luarc.json".into(), EDITOR_SETTINGS.into()));
@@ -66,8 +55,17 @@ pub fn create_game(folder: &Path, original: Option<&Game>, force: bool) -> Resul
     Ok(files.into_iter().map(|(path, _)| path).collect())
 }
 
-fn title_line(name: &str) -> String {
+fn starter() -> Result<Game> {
+    let text = |path: &str| String::from_utf8_lossy(&Starter::get(path).expect("a listed file").data).into_owned();
+    Game::new("starter", Starter::iter().map(|path| (path.to_string(), text(&path))).collect())
+}
+
+fn title_of(name: &str) -> String {
     let mut letters = name.chars();
     let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    format!("title = \"{}\"", title.replace(['_', '-'], " "))
+    title.replace(['_', '-'], " ")
+}
+
+fn title_line(title: &str) -> String {
+    format!("title = \"{title}\"")
 }

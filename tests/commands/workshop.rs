@@ -22,6 +22,10 @@ fn a_new_game_is_listed_passes_its_tests_and_is_never_overwritten() {
         desk.read("scripts/鬼ごっこ/.luarc.json").contains(".types")
             && desk.read("scripts/鬼ごっこ/.types/api.d.lua").contains("@class Match")
     );
+    let overview = desk.ok("games");
+    assert!(overview.contains("鬼ごっこ") && !overview.contains("big_chance"), "{overview}");
+    assert!(desk.ok("games 鬼ごっこ").contains("big_chance"));
+    desk.fails("new pengo", 0, "hides the built-in pengo");
     desk.fails("new 鬼ごっこ", 1, "exists already");
     desk.fails("new lib", 1, "cannot be a game's name");
     desk.fails("new other --from bombr", 1, "did you mean");
@@ -38,6 +42,52 @@ fn a_failing_test_shows_its_line_and_both_values() {
     desk.fails("test coins nothing", 1, "no test's name");
     desk.write("scripts/coins/tests/more.lua", "test('slips', function(t)\n  t.hold(1, 'lfet')\nend)");
     desk.fails("test coins slips", 1, "did you mean `left`?");
+}
+
+#[test]
+fn a_test_that_is_written_wrongly_fails_at_its_line() {
+    let desk = Desk::with_starter();
+    let slips = [
+        ("expect(1 == 2)", "checks nothing"),
+        ("expect(1):differs(1)", "write `expect(…).differs(…)`"),
+        ("t:step(2)", "write `t.step(…)`"),
+        ("t.hold(1, { left = true })", "not a table"),
+        ("t.step('two')", "t.step has the wrong arguments"),
+        ("t.match.seats[1].score = 9", "`t.score`"),
+        ("t.score_team(1, 9)", "declare Game.teams"),
+    ];
+    for (code, words) in slips {
+        desk.write(
+            "scripts/coins/tests/more.lua",
+            format!("test('slips', function(t)\n{code}\nexpect(1).equals(1)\nend)"),
+        );
+        let text = desk.fails("test coins slips", 1, words);
+        assert!(text.contains("--> tests/more.lua:2:"), "{text}");
+    }
+}
+
+#[test]
+fn a_test_arranges_scores() {
+    let desk = Desk::with_starter();
+    let body =
+        "t.score(2, 50) expect(t.match.seats[2].score).equals(50) t.step() expect(t.results()[2].rank).equals(1)";
+    desk.write("scripts/coins/tests/more.lua", format!("test('leads', function(t) {body} end)"));
+    assert!(desk.ok("test coins leads").ends_with("1 passed, 0 failed\n"));
+}
+
+#[test]
+fn an_error_that_every_npc_makes_is_shown_once() {
+    let desk = Desk::with_starter();
+    desk.edit("scripts/coins/npc/classic.lua", "state.runners[seat]", "state.players[seat]");
+    let text = desk.fails("run coins --ticks 2", 0, "the NPC in seats 1, 2, 3, 4 failed");
+    assert_eq!(text.matches("`state.players` is nil").count(), 1, "{text}");
+}
+
+#[test]
+fn check_refuses_a_team_whose_colour_is_none() {
+    let desk = Desk::with_starter();
+    desk.edit(RULES, "  duration = 60,", "  teams = { { name = 'Red', color = 'red' } },");
+    desk.fails("check coins", 1, "must be a colour, not \"red\"");
 }
 
 #[test]
@@ -58,6 +108,8 @@ fn check_finds_each_kind_of_fault_with_a_command_that_reproduces_it() {
             "    state.size = 1\n    local runner =",
             "only the rules",
         ),
+        (RULES, tick, "  match.emit('coins')\n", "did you mean `coin`?"),
+        (RULES, "  coin = { drama", "  coin = { text = '{player} scores', drama", "shows {player}"),
         ("scripts/coins/view.lua", "radius = radius,", "raduis = radius,", "did you mean `radius`?"),
         (
             "scripts/coins/view.lua",
@@ -102,7 +154,10 @@ fn sim_agrees_with_run_and_with_itself_on_any_number_of_threads() {
 #[test]
 fn sim_saves_tables_and_charts_and_names_the_seeds_that_fail() {
     let desk = Desk::with_starter();
-    desk.ok("sim coins --matches 3 --ticks 48 --sweep speed=2,8 -o a.csv");
+    let text = desk.ok("sim coins --matches 3 --ticks 48 --sweep speed=2,8 -o a.csv");
+    let overview: Vec<Vec<&str>> =
+        text.lines().rev().take(3).map(|row| row.split_whitespace().take(2).collect()).collect();
+    assert_eq!(overview, [["8", "2"], ["2", "2"], ["speed", "seconds"]]);
     assert!(
         desk.read("a.csv").contains("speed,matches,figure,of,value,low,high")
             && desk.read("a.csv").contains("8,3,win_rate,seat 4 (classic),")
@@ -132,4 +187,16 @@ fn a_tournament_rates_npcs_from_files_and_cheats_gain_nothing() {
     assert!(rated[0]["rating"].as_f64() > rated[1]["rating"].as_f64() && rated[0]["uncertainty"].as_f64() < Some(8.3));
     desk.fails(line, 0, "readonly table");
     desk.fails("tournament coins", 1, "two different NPCs");
+}
+
+#[test]
+fn in_a_tournament_of_a_team_game_each_entrant_is_a_whole_team() {
+    let desk = Desk::with_starter();
+    let teams = "  teams = { { name = 'Red', color = '#f00' }, { name = 'Blue', color = '#00f' } },";
+    desk.edit(RULES, "  duration = 60,", teams);
+    for name in ["a.lua", "b.lua"] {
+        desk.write(name, "return function() return function() end end");
+    }
+    let rated = desk.json("tournament coins --npc classic,a.lua,b.lua --matches 6 --ticks 10");
+    assert_eq!(json!([rated[0]["matches"], rated[1]["matches"], rated[2]["matches"]]), json!([4, 4, 4]));
 }

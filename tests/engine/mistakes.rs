@@ -49,6 +49,11 @@ fn mistakes_in_a_tick() {
         ("local limit <const> = 2", "<const>"),
         ("if 1 != 2 then end", "~="),
         ("require('helpers')", "helpers.lua"),
+        ("require('helpers.lua')", r#"require("helpers")"#),
+        ("state.x = math.abs(state.ball.x)", "`state.ball` or `state` is nil"),
+        ("local first = 1 + state.players[1].x", "`state.players` is nil"),
+        ("state.rows = {} state.rows[match.tick + 1].y = 1", "`state.rows[match.tick + 1]`"),
+        ("local Court = true Court.fly()", "has no `return`"),
     ];
     for (code, help) in cases {
         assert_says(&tick_failure(code), Some(3), help);
@@ -62,6 +67,32 @@ fn a_misspelt_field_of_the_state_is_named() {
 }
 
 #[test]
+fn a_constant_is_not_offered_for_a_field() {
+    let error = failure("local SIDE = 1\nfunction Game.tick(state) state.x = state.size * 2 end", &[]);
+    assert_eq!(error.help, None);
+}
+
+#[test]
+fn a_hook_that_is_declared_with_a_colon_is_named() {
+    let body = "function Game:tick(state, match)\n  match.score(1, 1)\nend";
+    assert_says(&failure(body, &[]), Some(3), "`function Game.tick(…)`");
+}
+
+#[test]
+fn a_missing_field_is_not_placed_where_its_name_is_mentioned() {
+    let rules = "local Game = { about = 'a point a tick' }\nfunction Game.init() end\nreturn Game";
+    let error = Game::new("trial", Files::from_iter([("rules.lua", rules)])).err().unwrap();
+    assert_says(&ScriptError::from_any(error), Some(3), "Game.tick is missing");
+}
+
+#[test]
+fn an_npcs_wrong_answer_is_placed_in_the_module_that_gave_it() {
+    let mind = "return function() return function()\nreturn { lfet = true } end end";
+    let game = game("", &[("npc/classic.lua", "return require('mind')"), ("mind.lua", mind)]);
+    assert_says(&npc_failures(&mut start(&game))[0], Some(2), "mind.lua");
+}
+
+#[test]
 fn mistakes_in_the_declaration() {
     let cases = [
         ("Game.tickrate, Game.tick_rate = 24, nil", "did you mean `tick_rate`?"),
@@ -70,6 +101,8 @@ fn mistakes_in_the_declaration() {
         ("Game.params = { speed = 4 }", "default = 4"),
         ("Game.params = { speed = { default = 1, mni = 0 } }", "did you mean `min`?"),
         ("Game.events = { hit = { drama = 5 } }", "from 0 to 1"),
+        ("Game.teams = 2", "{ { name = "),
+        ("Game.teams = { 'Red', 'Blue' }", "{ { name = "),
         ("Game.keys = { lfet = 'KeyQ' }", "did you mean `left`?"),
     ];
     for (body, help) in cases {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use grandstand::replay::{Replay, verify};
 use grandstand::script::Catalog;
 use grandstand::sim::Setup;
-use grandstand::workshop::{Case, cases, run_tests};
+use grandstand::workshop::{Case, cases, run_tests, vet};
 use rayon::prelude::*;
 
 use crate::{files, root};
@@ -15,7 +15,7 @@ fn passes_its_tests_and_check(name: &str) {
     for outcome in run_tests(&game, &[]).unwrap() {
         assert!(outcome.error.is_none(), "{}: {}\n{}", outcome.file, outcome.name, outcome.error.unwrap());
     }
-    game.vet().unwrap();
+    vet(&game).unwrap();
     // Two seconds of each of `check`'s matches with people in them, which is what a debug build has time for.
     let short = cases(&game, &Setup::default()).into_par_iter().filter(|case| case.random);
     let fault = short.find_map_first(|case| {

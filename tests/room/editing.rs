@@ -1,7 +1,8 @@
 //! Hot reload and the studio.
 
 use grandstand::model::Tick;
-use grandstand::room::{LogKind, Phase};
+use grandstand::room::{LogKind, Phase, RoomConfig};
+use grandstand::script::Catalog;
 use serde_json::json;
 
 use crate::harness::{Bench, NPC, RULES, Site, config, eventually, seat};
@@ -59,6 +60,41 @@ fn a_game_folder_that_is_replaced_is_still_watched() {
     bench.save("count/rules.lua", &adding("3"));
     bench.run(0.1);
     assert_eq!(bench.state()["total"], 13);
+}
+
+#[test]
+fn a_built_in_game_that_is_copied_into_the_scripts_folder_is_watched_from_then_on() {
+    let site = Site::new();
+    let catalog = site.catalog();
+    // As in the empty folder that a designer starts in, not even the scripts folder is there.
+    std::fs::remove_dir_all(site.path("scripts")).unwrap();
+    let pengo = Catalog::built_in().load("pengo").unwrap();
+    let mut bench = Bench::with_catalog(site, catalog, RoomConfig::for_game("pengo"));
+    pengo.files().iter().for_each(|(path, text)| bench.site.write(&format!("pengo/{path}"), text));
+    for title in ["Mine", "Still mine"] {
+        bench.site.write("pengo/rules.lua", &pengo.files().get("rules.lua").unwrap().replace("Pengo", title));
+        eventually("the copy is reloaded", || bench.studio().info.title == title);
+    }
+}
+
+#[test]
+fn a_paused_room_plays_one_tick_to_show_a_new_view_and_none_for_new_rules() {
+    let mut bench = after_a_second();
+    bench.command("pause", json!({}));
+    bench.save("count/rules.lua", &adding("2"));
+    assert_eq!(bench.tick(), 10);
+    bench.save("count/view.lua", "return { draw = function() print('drawn') end }");
+    bench.run(1.0);
+    assert_eq!((bench.status().phase, bench.tick()), (Phase::Paused, 11));
+    assert_eq!(bench.studio().log.last().unwrap().text, "drawn");
+}
+
+#[test]
+fn an_error_that_every_npc_makes_is_logged_once() {
+    let mut bench = after_a_second();
+    bench.save("count/npc/classic.lua", "return function() error('lost') end");
+    bench.run(1.0);
+    assert_eq!(bench.studio().log.iter().filter(|entry| entry.kind == LogKind::Error).count(), 1);
 }
 
 #[test]

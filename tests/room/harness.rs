@@ -123,7 +123,12 @@ impl Bench {
     }
 
     pub fn at(site: Site, config: RoomConfig) -> Bench {
-        let (rooms, now) = (site.open(Vec::new()).unwrap(), Instant::now());
+        let catalog = site.catalog();
+        Bench::with_catalog(site, catalog, config)
+    }
+
+    pub fn with_catalog(site: Site, catalog: Catalog, config: RoomConfig) -> Bench {
+        let (rooms, now) = (Rooms::open(catalog, &site.path("replays"), Vec::new()).unwrap(), Instant::now());
         let core = rooms.open_by_hand(config, now).unwrap();
         Bench { room: core.room().clone(), core, now, rooms, site }
     }

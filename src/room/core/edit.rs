@@ -23,18 +23,31 @@ impl Core {
         };
         let changed = game.files().iter().filter(|(path, text)| self.game.files().get(path) != Some(text));
         let removed = self.game.files().iter().filter(|(path, _)| game.files().get(path).is_none());
-        let paths = changed.chain(removed).map(|(path, _)| path).collect::<Vec<_>>().join(", ");
+        let paths = changed.chain(removed).map(|(path, _)| path).collect::<Vec<_>>();
         if paths.is_empty() {
             return self.note(LogKind::Reload, "The files load again, and are as they were");
         }
-        self.note(LogKind::Reload, format!("Reloaded {paths}"));
+        let looks_different = paths.iter().any(|path| game.draws_with(path) || self.game.draws_with(path));
+        let news = format!("Reloaded {}", paths.join(", "));
+        self.note(LogKind::Reload, news);
         self.game = game;
         self.report_at = self.now;
         match self.phase {
             Phase::Failed => self.recover(),
             Phase::Results if self.error.is_some() => self.restart_because("the last one failed"),
             _ if self.live.over() => {}
+            Phase::Paused if looks_different => self.redraw_paused(),
             _ => self.catch_up(true),
+        }
+    }
+
+    /// A tick's picture never changes once it is in the feed, so it takes one more tick to show a new view.
+    fn redraw_paused(&mut self) {
+        let paused = self.live.id.clone();
+        self.catch_up(true);
+        if self.live.id == paused && self.phase == Phase::Paused {
+            self.settle();
+            self.tick();
         }
     }
 

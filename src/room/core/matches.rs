@@ -153,6 +153,7 @@ impl Core {
             self.write_log(LogKind::Print, print.source, print.text, None);
         }
         let mut errors: Vec<ScriptError> = self.live.sim().npc_failures().map(|(_, error)| error.clone()).collect();
+        errors.dedup();
         errors.extend(self.live.view_error().filter(|error| Some(error.headline()) != last_view_error).cloned());
         errors.iter().for_each(|error| self.log_error(error));
     }

@@ -1,4 +1,4 @@
--- The rules: what happens. Everyone runs for coins, and a golden one is worth five.
+-- The rules: what happens. Everyone runs for coins, and a big one is worth five.
 -- While `grandstand serve` runs, saving any file here changes the match that is being played.
 
 local SIZE = 480 -- the field is this many pixels square
@@ -29,18 +29,14 @@ local function random_place()
   return math.random(REACH, SIZE - REACH), math.random(REACH, SIZE - REACH)
 end
 
-local function clamp(value, low, high)
-  return math.max(low, math.min(high, value))
-end
-
 local function move_runners(state, match)
   for seat, runner in ipairs(state.runners) do
     local input = match.seats[seat].input
     local dx = (input.right and 1 or 0) - (input.left and 1 or 0)
     local dy = (input.down and 1 or 0) - (input.up and 1 or 0)
     local step = match.params.speed / math.max(1, math.sqrt(dx * dx + dy * dy))
-    runner.x = clamp(runner.x + dx * step, REACH, SIZE - REACH)
-    runner.y = clamp(runner.y + dy * step, REACH, SIZE - REACH)
+    runner.x = math.clamp(runner.x + dx * step, REACH, SIZE - REACH)
+    runner.y = math.clamp(runner.y + dy * step, REACH, SIZE - REACH)
   end
 end
 
