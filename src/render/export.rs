@@ -112,7 +112,10 @@ impl Exporter {
         progress: Progress,
         write: impl FnMut(Vec<Pixmap>) -> anyhow::Result<()> + Send,
     ) -> anyhow::Result<()> {
-        let batch_size = batch_size(self.size(), rayon::current_num_threads());
+        let cores = rayon::current_num_threads();
+        let batch_size = batch_size(self.size(), cores);
+        // The allocator keeps the memory of a few frames for each thread that has ever painted one.
+        let painters = rayon::ThreadPoolBuilder::new().num_threads(batch_size.min(cores)).build()?;
         let (step, total) = (film.ticks_a_frame(self.tick_rate), film.frames(self.tick_rate));
         std::thread::scope(|scope| {
             let (batches, painted) = std::sync::mpsc::sync_channel(0);
@@ -132,7 +135,8 @@ impl Exporter {
                     done += 1;
                     if slides.len() == batch_size || done == total {
                         let (layout, painter) = (&self.layout, &self.painter);
-                        let frames = slides.par_drain(..).map(|slide| layout.paint(painter, &slide)).collect();
+                        let frames = painters
+                            .install(|| slides.par_drain(..).map(|slide| layout.paint(painter, &slide)).collect());
                         if batches.send(frames).is_err() {
                             break 'film;
                         }

@@ -160,7 +160,7 @@ fn status(player: &Player, width: u16) -> Vec<Line<'static>> {
         seeking.or(player.notice().map(String::from)).or_else(|| player.at_end().then(ending)).or_else(view_error);
     let notice =
         notice.iter().flat_map(|text| wrap(&one_line(text), width.into())).map(|line| Line::from(line).fg(ACCENT));
-    let hints = [["space", " pause  ", "←→", " seek"], ["d/D", " death  ", "?", " keys "]];
+    let hints = [["space", " pause  ", "←→", " seek"], ["d/D", " death  ", "?", " keys  "]];
     let mut hints =
         hints.map(|[key, does, other, then]| Line::from(vec![key.bold(), does.fg(DIM), other.bold(), then.fg(DIM)]));
     hints[1].extend(["q".bold(), " quit".fg(DIM)]);

@@ -89,4 +89,8 @@ fn the_chart_tells_two_stays_of_one_name_apart() {
     desk.write("a.gsr", visit.bytes());
     let report = desk.run("stats a.gsr");
     assert!(report.contains("NPC 001 from 0:00") && report.contains("NPC 001 from 0:06"), "{report}");
+    let chart = report.split_once("Score over time").unwrap().1;
+    let (above_zero, _) = chart.split_once(" 0 ┤").unwrap();
+    let names: Vec<&str> = ["NPC 001", "NPC 002", "Cy"].into_iter().filter(|name| above_zero.contains(name)).collect();
+    assert_eq!(names, ["NPC 002"], "those who scored nothing are named from the zero line down: {chart}");
 }

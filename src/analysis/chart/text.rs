@@ -29,13 +29,16 @@ impl Chart {
         for (index, line) in lines.iter().enumerate().rev() {
             trace(line, column_of, row_of, |row, column, glyph| cells[row][column] = Some((glyph, index)));
         }
-        let named = name_rows(lines, rows, row_of);
+        let named = name_rows(lines, row_of);
 
         let tint = |text: String, line: usize| match self.color(line).parse() {
             Ok(Color::Rgb(red, green, blue)) if colored => text.with((red, green, blue).into()).to_string(),
             _ => text,
         };
-        let mut text = String::new();
+        let name_at = |row: usize| {
+            named.get(row).copied().flatten().map_or(String::new(), |line| tint(names[line].clone(), line))
+        };
+        let mut text = Vec::new();
         for (row, cells) in cells.iter().enumerate() {
             let mark = up.marks.iter().find(|mark| row_of(mark.0) == row);
             let (label, axis) = mark.map_or(("", '│'), |mark| (&mark.1, '┤'));
@@ -43,9 +46,7 @@ impl Chart {
                 Some((_, line)) => tint(run.iter().flatten().map(|cell| cell.0).collect(), line),
                 None => " ".repeat(run.len()),
             });
-            let name = named[row].map_or(String::new(), |line| tint(names[line].clone(), line));
-            text += format!("{label:>margin$} {axis}{} {name}", runs.collect::<String>()).trim_end();
-            text.push('\n');
+            text.push(format!("{label:>margin$} {axis}{} {}", runs.collect::<String>(), name_at(row)));
         }
         let mut axis = vec!['─'; columns];
         let mut labels = String::new();
@@ -56,19 +57,23 @@ impl Chart {
                 labels += &format!("{:gap$}{}", "", printable(label));
             }
         }
-        format!("{text}{:margin$} └{}\n{labels}", "", String::from_iter(axis))
+        text.push(format!("{:margin$} └{} {}", "", String::from_iter(axis), name_at(rows)));
+        let gap = (margin + columns + 2).saturating_sub(labels.width());
+        text.push(format!("{labels}{:gap$} {}", "", name_at(rows + 1)));
+        text.extend((rows + 2..named.len()).map(|row| format!("{:1$}{2}", "", margin + columns + 3, name_at(row))));
+        text.iter().map(|row| row.trim_end()).collect::<Vec<_>>().join("\n")
     }
 }
 
-/// For each row, the line whose name it has: as near each line's end as fits, and in the order of those ends.
-fn name_rows(lines: &[Line], rows: usize, row_of: impl Fn(f64) -> usize) -> Vec<Option<usize>> {
+/// For each row, the line whose name it has: at the line's end, or else below those that end higher.
+fn name_rows(lines: &[Line], row_of: impl Fn(f64) -> usize) -> Vec<Option<usize>> {
     let end = |line: &Line| line.drawable().next_back().map_or(0.0, |point| point.y);
     let mut ends: Vec<(usize, f64)> = lines.iter().map(end).enumerate().collect();
     ends.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let (mut named, mut free) = (vec![None; rows], 0);
-    for (place, (line, end)) in ends.into_iter().enumerate() {
-        let row = row_of(end).clamp(free, rows - (lines.len() - place));
-        (named[row], free) = (Some(line), row + 1);
+    let mut named = Vec::new();
+    for (line, end) in ends {
+        named.resize(named.len().max(row_of(end)), None);
+        named.push(Some(line));
     }
     named
 }
