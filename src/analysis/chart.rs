@@ -60,10 +60,6 @@ struct Ruler {
 }
 
 impl Chart {
-    pub fn svg(&self) -> String {
-        svg(std::slice::from_ref(self))
-    }
-
     fn color(&self, line: usize) -> &str {
         self.lines[line].color.as_deref().unwrap_or(PALETTE[line % PALETTE.len()])
     }
@@ -157,7 +153,7 @@ mod tests {
             [&[], &[(1.0, 1.0)], &[(0.0, f64::NAN), (1.0, -5.0)], &[(0.0, -1e308), (1.0, 1e308)]];
         for points in cases {
             let chart = chart("<script>&\u{1b}[2J\n", points);
-            let svg = chart.svg();
+            let svg = svg(std::slice::from_ref(&chart));
             resvg::usvg::roxmltree::Document::parse(&svg).unwrap();
             assert!(!svg.contains("<script") && !chart.text(60, false).contains('\u{1b}'), "{points:?}");
         }
