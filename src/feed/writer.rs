@@ -55,6 +55,15 @@ impl Writer {
         writer
     }
 
+    /// Gives a fork's feed the markers from before it began, each with the tick that brought it.
+    pub fn inherit_markers(&mut self, markers: impl IntoIterator<Item = (Tick, Line)>) {
+        let mut store = self.feed.0.store.write();
+        let own = std::mem::take(&mut store.markers);
+        for (tick, line) in markers.into_iter().chain(own) {
+            store.add_markers(tick, &[line]);
+        }
+    }
+
     /// Call it after each step, failed or not, and after ending the match from outside.
     pub fn push(&mut self, sim: &mut Sim) {
         let last = self.frame().tick;

@@ -10,7 +10,8 @@ use super::people::{People, Person, Stay};
 use super::{NpcTiming, Position, SeatStatus, Timings};
 use crate::feed;
 use crate::model::{Buttons, Holder, MAX_SEATS, Params, Problem, ResultLine, Seat, Tick};
-use crate::replay::{Playback, Recording};
+use crate::replay::{Playback, Recording, Replay};
+use crate::scene::Line;
 use crate::script::ScriptError;
 use crate::sim::{Change, Sim};
 
@@ -64,6 +65,17 @@ impl Live {
             timed_ticks: None,
             timings: Timings::default(),
         }
+    }
+
+    /// A new match that has played as `replay` did up to `at`.
+    pub fn fork(replay: &Replay, at: Tick, room: Option<&str>) -> anyhow::Result<Live> {
+        let mut markers = Vec::new();
+        let recording = Recording::fork_with(replay, at, room, |sim| {
+            markers.extend(Line::of(sim).filter(|_| sim.tick() < at).map(|line| (sim.tick(), line)));
+        })?;
+        let mut live = Live::new(recording, None);
+        live.feed.inherit_markers(markers);
+        Ok(live)
     }
 
     pub fn sim(&self) -> &Sim {

@@ -77,7 +77,7 @@ fn a_segment_is_immutable_once_whole_and_the_same_from_the_replay() {
 }
 
 #[test]
-fn a_fork_has_its_segments_from_before_it_began() {
+fn a_fork_has_its_segments_and_events_from_before_it_began() {
     let server = Server::start(&["counter"]);
     let (parent, _) = server.step(200);
     server.control("rewind?tick=100");
@@ -88,6 +88,9 @@ fn a_fork_has_its_segments_from_before_it_began() {
         let frames = until("the file", || Some(server.get(&path)).filter(|it| it.status == 200)).frames();
         assert_eq!((frames[0].tick.0, frames.len()), (number * 80, 81));
     }
+    let events = server.get(&format!("/api/matches/{id}/events")).json();
+    let ticks: Vec<_> = events.as_array().unwrap().iter().map(|event| event["tick"].as_u64().unwrap()).collect();
+    assert_eq!(ticks, (1..=20).map(|beat| beat * 10).collect::<Vec<_>>());
 }
 
 #[test]

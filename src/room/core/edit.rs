@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::Core;
 use crate::model::{ParamValue, Params, Problem, Tick};
-use crate::replay::Recording;
 use crate::room::live::Live;
 use crate::room::{LogKind, Phase, Reply};
 use crate::script::{Game, ScriptError};
@@ -100,7 +99,7 @@ impl Core {
         // At tick 0 there is nothing to keep, and the fault may be in what `init` made.
         let sound = candidates.into_iter().filter(|tick| *tick > 0).find_map(|tick| {
             let mut fork = self.fork(Tick(tick)).ok()?;
-            fork.sim.checksum().is_ok().then_some(fork)
+            fork.recording.sim.checksum().is_ok().then_some(fork)
         });
         match sound {
             Some(fork) => self.go_on_with(fork),
@@ -125,17 +124,15 @@ impl Core {
         Ok(format!("Rewound to {}", tick.clock(self.live.tick_rate())).into())
     }
 
-    fn fork(&mut self, tick: Tick) -> Result<Recording, Problem> {
-        let forked = Recording::fork(&self.live.recording.replay(), tick, Some(self.room.name()));
+    fn fork(&mut self, tick: Tick) -> Result<Live, Problem> {
+        let forked = Live::fork(&self.live.recording.replay(), tick, Some(self.room.name()));
         forked.map_err(|error| Problem::new(ScriptError::from_any(error).headline()))
     }
 
-    fn go_on_with(&mut self, mut recording: Recording) {
+    fn go_on_with(&mut self, mut live: Live) {
         // These were logged the first time round.
-        recording.sim.take_prints();
-        let outdated =
-            recording.sim.game().files().iter().any(|(path, text)| self.game.files().get(path) != Some(text));
-        let mut live = Live::new(recording, None);
+        live.recording.sim.take_prints();
+        let outdated = live.sim().game().files().iter().any(|(path, text)| self.game.files().get(path) != Some(text));
         // Viewers get the ticks before the fork from its file.
         live.keep = true;
         let phase = if self.phase == Phase::Paused { Phase::Paused } else { Phase::Playing };

@@ -110,8 +110,8 @@ impl Core {
                 .help(format!("pick a moment before {length}"))
                 .into());
         }
-        let recording = Recording::fork(replay, at, None)?;
-        let seats = recording.sim.seats().len();
+        let live = Live::fork(replay, at, None)?;
+        let seats = live.seats();
         if seat.index() >= seats {
             return Err(Problem::usage(format!("there is no seat {seat}"))
                 .help(format!("seats go from 1 to {seats}"))
@@ -120,9 +120,9 @@ impl Core {
         let game = &replay.header().game;
         let playlist = Playlist::new(vec![Entry { source: game.clone(), name: game.clone() }]);
         let config =
-            RoomConfig { name: name.into(), params: recording.sim.params().clone(), ..RoomConfig::for_game(game) };
+            RoomConfig { name: name.into(), params: live.sim().params().clone(), ..RoomConfig::for_game(game) };
         let room = Room::new(RoomConfig { results: Duration::from_secs(30), ..config });
-        let mut core = Core::new(room, services, now, playlist, Live::new(recording, None));
+        let mut core = Core::new(room, services, now, playlist, live);
         (core.take_over, core.until) = (Some(seat), now + TAKE_OVER_WAIT);
         core.turn(now);
         Ok(core)
