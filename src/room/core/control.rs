@@ -56,7 +56,7 @@ impl Core {
                 self.show.replay = None;
                 Ok("Back to live".into())
             }
-            Command::Mark { label } => self.mark(line("label", label, MAX_LABEL)?.unwrap_or("Marked".into())),
+            Command::Mark { label } => self.mark(line("label", label, MAX_LABEL)?.unwrap_or_default()),
             Command::Caption { text, seconds } => self.caption(line("text", text, MAX_CAPTION)?, seconds),
 
             Command::Hold { on } => {
