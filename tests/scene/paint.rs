@@ -109,6 +109,15 @@ fn text_is_as_wide_as_it_measures_and_stays_text() {
 }
 
 #[test]
+fn accented_latin_letters_are_of_the_same_face_as_plain_ones() {
+    let painter = Painter::new();
+    for letters in [["C", "Č"], ["z", "ż"], ["e", "ệ"]] {
+        let [plain, accented] = letters.map(|letter| painter.text_width(letter, 100.0));
+        assert!((plain - accented).abs() < 1.0, "{letters:?} are {plain} and {accented} wide");
+    }
+}
+
+#[test]
 fn extreme_nodes_and_sizes_are_painted() {
     let body = "for _, far in ipairs({ 0, 1e9, -1e9 }) do
           scene.sprite({ art = 'square', x = 50, y = 50, scale = far, angle = far, frame = far, seat = 64, figure = true })

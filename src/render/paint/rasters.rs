@@ -145,11 +145,25 @@ fn fonts(with_system: bool) -> FontdbResolver {
         let mut fonts = fontdb::Database::new();
         fonts.load_font_data(FONT.into());
         if with_system {
-            fonts.load_system_fonts();
+            for face in system_faces() {
+                fonts.push_face_info(face);
+            }
         }
         fonts.set_serif_family(FAMILY);
         fonts
     })
+}
+
+/// The first face that has a missing letter supplies it, so those most like our own come first.
+fn system_faces() -> Vec<fontdb::FaceInfo> {
+    let mut system = fontdb::Database::new();
+    system.load_system_fonts();
+    let mut faces: Vec<_> = system.faces().cloned().collect();
+    faces.sort_by_cached_key(|face| {
+        let (name, slanted) = (face.post_script_name.clone(), face.style != fontdb::Style::Normal);
+        (slanted, face.monospaced, !name.contains("Sans"), face.weight.0.abs_diff(700), name)
+    });
+    faces
 }
 
 fn parse(svg: &str) -> Option<Tree> {
