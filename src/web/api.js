@@ -37,14 +37,29 @@ export function url(path, query = {}) {
   return address;
 }
 
-/** @param {string} room @param {string} [rest] */
-export function roomPath(room, rest) {
-  return `api/rooms/${encodeURIComponent(room)}${rest ? `/${rest}` : ""}`;
+/** @param {string} kind @returns {(name: string, rest?: string) => string} */
+const pathsOf = (kind) => (name, rest) => `api/${kind}/${encodeURIComponent(name)}${rest ? `/${rest}` : ""}`;
+export const roomPath = pathsOf("rooms");
+export const matchPath = pathsOf("matches");
+export const replayPath = pathsOf("replays");
+
+/** The `kind` of page, such as "watch", about a room or a replay. @param {string} kind @param {string} subject @param {Query} [query] */
+export function pageUrl(kind, subject, query, root = document.baseURI) {
+  return url(new URL(`${kind}/${encodeURIComponent(subject)}`, root).href, query);
+}
+
+export function pageKind() {
+  return location.pathname.split("/").at(-2);
 }
 
 /** The room or replay that this page is about. */
 export function pageSubject() {
   return decodeURIComponent(location.pathname.split("/").at(-1) ?? "");
+}
+
+/** @returns {never} */
+function unanswered() {
+  throw new ApiError("The server does not answer", "Check that it is running.", 0);
 }
 
 /**
@@ -54,9 +69,7 @@ export function pageSubject() {
 export async function send(path, options = {}, bearer = null) {
   const headers = new Headers(options.headers);
   if (bearer) headers.set("authorization", `Bearer ${bearer}`);
-  const response = await fetch(path, { ...options, headers }).catch(() => {
-    throw new ApiError("The server does not answer", "Check that it is running.", 0);
-  });
+  const response = await fetch(path, { ...options, headers }).catch(unanswered);
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   throw new ApiError(problem.error ?? `The server answered ${response.status}`, problem.help ?? "", response.status);
@@ -64,10 +77,10 @@ export async function send(path, options = {}, bearer = null) {
 
 /**
  * Reads JSON as any spectator would: behind the room's delay, even on the operator's screen.
- * @param {string | URL} path @returns {Promise<any>}
+ * @param {string | URL} path @param {string | null} [bearer] To see past the delay after all. @returns {Promise<any>}
  */
-export async function read(path) {
-  return (await send(path)).json();
+export async function read(path, bearer = null) {
+  return (await send(path, {}, bearer)).json().catch(unanswered);
 }
 
 /**
@@ -79,6 +92,20 @@ export async function request(path, body, method = body === undefined ? "GET" : 
     body instanceof Blob || body === undefined
       ? { body }
       : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  const text = await (await send(path, { method, ...content }, token)).text();
+  const text = await (await send(path, { method, ...content }, token)).text().catch(unanswered);
   return text ? JSON.parse(text) : undefined;
+}
+
+/** The address at which viewers reach this server. */
+export async function publicRoot() {
+  const { url: root } = await read("api/server");
+  return root ? root.replace(/\/?$/, "/") : document.baseURI;
+}
+
+/**
+ * Calls `ask` now, and again `interval` milliseconds after each answer, until it gives false.
+ * @param {number} interval @param {() => Promise<unknown>} ask
+ */
+export async function poll(interval, ask) {
+  while ((await ask()) !== false) await new Promise((resolve) => setTimeout(resolve, interval));
 }

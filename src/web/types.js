@@ -44,8 +44,8 @@
  * @property {string[]} playlist
  * @property {string[]} queue
  * @property {{ name: string, matches: number, wins: number, score: number }[]} standings
- * @property {import("./broadcast/types.js").Chat | null} chat
- * @property {import("./broadcast/types.js").Show} show
+ * @property {Chat | null} chat
+ * @property {Show} show
  * @property {string | null} [host] In a cluster, the node to play at.
  */
 
@@ -67,5 +67,32 @@
  *   team_scores: number[] }} ReplaySummary
  */
 /** @typedef {{ rank: number, name: string, score: number, replay: string, seat: number, from: number, started: number }} TopScore */
+
+/** @typedef {{ serial: number, match: string, from: number, to: number, speed: number }} ReplayCue */
+/**
+ * @typedef {{ camera: { mode: "director" | "field" | "follow", seat?: number }, caption: string | null,
+ *   auto_replay: boolean, replay: ReplayCue | null }} Show
+ */
+/**
+ * @typedef {object} Chat
+ * @property {string} channel
+ * @property {number} waiting
+ * @property {string[]} next
+ * @property {{ game: string, votes: number }[]} votes
+ * @property {{ open: boolean, picks: { name: string, seat: number | null, votes: number }[], winners: string[],
+ *   right: number }} prediction
+ * @property {{ name: string, right: number }[]} leaders
+ */
+/** @typedef {{ from: number, to: number, at: number, reason: string }} Highlight */
+/**
+ * @typedef {{ person: number, name: string, kind: string, place: "seated" | "queued" | "pending" | "watching",
+ *   seat: number | null, away: boolean, invited: boolean }} Person
+ */
+/**
+ * @typedef {{ status: Status, hold: boolean, approval: boolean, rotate: boolean, games: string[],
+ *   disk_error: string | null, people: Person[], invites: { invite: string, name: string | null, used: boolean }[],
+ *   bans: string[] }} Desk
+ */
+/** @typedef {(control: string, fields?: Record<string, unknown>) => Promise<any>} Command POSTs to a room. */
 
 export {};

@@ -51,7 +51,8 @@ impl Easel<'_> {
         let gap = self.reach(item) * spot.scale + size * 0.7;
         // Above the figure, unless that is out of the picture, or where a chased pilot aims.
         let chased = item.projection.eye.is_some() && self.lens.follow == seat;
-        let side = if chased || spot.y - gap - size * 0.5 < top { 1.0 } else { -1.0 };
+        let headroom = if seat == you { 2.0 } else { 0.5 };
+        let side = if chased || spot.y - gap - size * headroom < top { 1.0 } else { -1.0 };
         let half = self.brush.text_width(&holder.name, size) / 2.0 + size * 0.2;
         let (x, mut y) = (spot.x.min(left + width - half).max(left + half), spot.y + side * gap);
         let mut moves = 0;

@@ -150,10 +150,10 @@ export class Lens {
 
 /**
  * Along one axis: where the origin lands, and where the field starts and how long it is in the picture.
- * @param {number} least @param {number} size @param {number} scale @param {number} room @param {number} target
+ * @param {number} least @param {number} size @param {number} scale @param {number} pixels @param {number} target
  */
-function fit(least, size, scale, room, target) {
-  const seen = Math.min(room, size * scale);
+function fit(least, size, scale, pixels, target) {
+  const seen = Math.min(pixels, size * scale);
   const middle = clamp(target, least + seen / 2 / scale, least + size - seen / 2 / scale);
-  return { origin: room / 2 - middle * scale, start: Math.round((room - seen) / 2), seen: Math.round(seen) };
+  return { origin: pixels / 2 - middle * scale, start: Math.round((pixels - seen) / 2), seen: Math.round(seen) };
 }

@@ -2,7 +2,8 @@
 
 export { loadAssets } from "./assets.js";
 export { Decoder, segmentOf, segmentTicks, WIRE_VERSION } from "./decoder.js";
-export { fieldOf } from "./moment.js";
+export { aspectOf } from "./moment.js";
 export { Painter } from "./painter.js";
 export { Speaker } from "./speaker.js";
 export { Timeline } from "./timeline.js";
+export { clamp } from "./vector.js";

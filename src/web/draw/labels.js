@@ -8,7 +8,7 @@ import { clamp } from "./vector.js";
 
 /** @import { Easel, Item } from "./painter.js" */
 
-/** @typedef {{ x: number, y: number, half: number }} Room A name's middle, and half its width. */
+/** @typedef {{ x: number, y: number, half: number }} Space A name's middle, and half its width. */
 
 /** In HUD units, and the least in CSS pixels. */
 const [NAME_SIZE, SMALLEST_NAME] = [12, 9];
@@ -38,12 +38,12 @@ export function drawLabels(easel, items, you) {
   const figures = items.filter(({ node, presence }) => node.figure && !node.hud && presence > 0.5);
   /** @param {Item} item */
   const turn = ({ node }) => (node.seat === you ? 0 : node.seat);
-  /** @type {Room[]} */
+  /** @type {Space[]} */
   const taken = [];
   for (const item of figures.sort((a, b) => turn(a) - turn(b)).slice(0, MAX_SEATS)) label(easel, item, you, taken);
 }
 
-/** @param {Easel} easel @param {Item} item @param {number | null} you @param {Room[]} taken */
+/** @param {Easel} easel @param {Item} item @param {number | null} you @param {Space[]} taken */
 function label(easel, item, you, taken) {
   const [{ instant, lens, brush }, { seat }] = [easel, item.node];
   const { seats } = instant.frame;
@@ -54,12 +54,15 @@ function label(easel, item, you, taken) {
   const gap = reach(easel, item) * spot.scale + size * 0.7;
   // Above the figure, unless that is out of the picture, or where a chased pilot aims.
   const chased = item.projection.eye && lens.follow === seat;
-  const side = chased || spot.y - gap - size * 0.5 < top ? 1 : -1;
+  const headroom = seat === you ? 2 : 0.5;
+  const side = chased || spot.y - gap - size * headroom < top ? 1 : -1;
   const half = brush.textWidth(holder.name, size) / 2 + size * 0.2;
   const x = clamp(spot.x, left + half, left + width - half);
   let y = spot.y + side * gap;
   for (let moves = 0; ; moves++) {
-    const other = taken.find((room) => Math.abs(room.x - x) < room.half + half && Math.abs(room.y - y) < size * 0.99);
+    const other = taken.find(
+      (space) => Math.abs(space.x - x) < space.half + half && Math.abs(space.y - y) < size * 0.99,
+    );
     if (!other) break;
     if (moves === MOST_MOVES) return;
     y = other.y + side * size;

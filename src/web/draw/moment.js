@@ -4,7 +4,7 @@ import { ANGLES, makeNode, SMOOTH, STEPS_A_UNIT } from "./node.js";
 import { facing, mix, turned, vector, wrap } from "./vector.js";
 
 /** @import { Node } from "./node.js" */
-/** @import { Frame, Moment } from "./types.js" */
+/** @import { Frame, Scene } from "./types.js" */
 /** @import { Vector } from "./vector.js" */
 
 /** @typedef {Pick<Node, keyof typeof DEFAULT_FIELD>} Field */
@@ -16,19 +16,18 @@ const DEFAULT_FIELD = {
 /** @param {Frame} frame @returns {Field} */
 const fieldNode = (frame) => frame.nodes.find((node) => node.kind === "field") ?? DEFAULT_FIELD;
 
-/** What a page needs to know of the field, or null if the game has no view. @param {Frame} frame */
-export function fieldOf(frame) {
-  if (frame.state !== null) return null;
-  const { width, height, depth, follow } = fieldNode(frame);
-  return { aspect: depth > 0 ? 16 / 9 : width / height, deep: depth > 0, follow: follow > 0 };
+/** The shape that a frame's picture wants, or null if it fills any, as 3D and a game without a view do. @param {Frame} frame */
+export function aspectOf(frame) {
+  const { width, height, depth } = fieldNode(frame);
+  return frame.state !== null || depth > 0 ? null : width / height;
 }
 
 /** @param {Frame} frame @param {number | null} seat */
 export const figureOf = (frame, seat) => frame.nodes.find((node) => node.figure && node.seat === seat);
 
-/** A moment, with what is needed to pose its nodes. */
+/** A scene, with what is needed to pose its nodes. */
 export class Instant {
-  /** @param {Moment} moment */
+  /** @param {Scene} scene */
   constructor({ frame, tick, blend, shots }) {
     this.frame = frame;
     this.tick = tick;

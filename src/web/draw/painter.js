@@ -1,4 +1,4 @@
-// Paints a moment on a canvas. src/render/paint/ paints the same picture in Rust, with files of the same names.
+// Paints a scene on a canvas. src/render/paint/ paints the same picture in Rust, with files of the same names.
 
 import { Brush } from "./brush.js";
 import { Lens } from "./camera.js";
@@ -11,11 +11,11 @@ import { lines, path } from "./paths.js";
 import { circle, dots, rect, sprite, text, tiles } from "./shapes.js";
 import { clamp } from "./vector.js";
 
-/** @import { Assets, Moment } from "./types.js" */
+/** @import { Assets, Camera, Scene } from "./types.js" */
 
 /**
  * @typedef {object} Options
- * @property {"auto" | "field" | "director" | number} [camera] A number follows that seat. "auto" follows `you` if
+ * @property {Camera} [camera] "auto" follows `you` if
  *   the game wants that; otherwise it is the director's in 3D, and the whole field in a flat game.
  * @property {number | null} [you] The seat to mark as the viewer's own.
  * @property {boolean} [labels] Names over the figures.
@@ -68,18 +68,18 @@ export class Painter {
   }
 
   /**
-   * Gives the part of the canvas that the field covers, in CSS pixels, and the seat that the camera follows.
-   * @param {Moment} moment @param {Assets} assets @param {Options} [options]
+   * Gives the seat that the camera follows.
+   * @param {Scene} scene @param {Assets} assets @param {Options} [options]
    */
   paint(
-    moment,
+    scene,
     assets,
     { camera = "auto", you = null, labels = true, transparent = false, reducedMotion = false } = {},
   ) {
     const box = this.#box ?? this.#canvas.getBoundingClientRect();
     const pixelRatio = Math.min(devicePixelRatio, MAX_SIDE / Math.max(box.width, box.height));
     const [width, height] = [box.width, box.height].map((side) => Math.max(1, Math.round(side * pixelRatio)));
-    const [instant, brush] = [new Instant(moment), this.#brush];
+    const [instant, brush] = [new Instant(scene), this.#brush];
     const { field } = instant;
     const automatic = you !== null && field.follow ? you : field.depth > 0 ? "director" : "field";
     const lens = new Lens(instant, camera === "auto" ? automatic : camera, width, height, reducedMotion);
@@ -88,7 +88,7 @@ export class Painter {
     const [right, bottom] = [left + across, top + down];
 
     brush.begin(width, height);
-    if (!transparent && moment.frame.state === null) {
+    if (!transparent && scene.frame.state === null) {
       brush.block(
         { color: colorIn(field.color) ?? DEFAULT_BACKGROUND, alpha: 1, glow: false },
         left,
@@ -106,8 +106,7 @@ export class Painter {
     brush.clear(0, top, left, bottom);
     brush.clear(right, top, width, bottom);
 
-    const [x, y] = [left / pixelRatio, top / pixelRatio];
-    return { x, y, width: across / pixelRatio, height: down / pixelRatio, follow: lens.follow };
+    return lens.follow;
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { segmentOf } from "./decoder.js";
 
-/** @import { Frame, Moment, Shot } from "./types.js" */
+/** @import { Frame, Scene, Shot } from "./types.js" */
 
 /** In segments: how many of the newest always stay, and how many others that were used last. */
 const [NEWEST_KEPT, USED_KEPT] = [16, 10];
@@ -40,7 +40,7 @@ export class Timeline {
     return this.#frame(Math.ceil(tick)) !== undefined;
   }
 
-  /** @param {number} tick May be fractional. @returns {Moment | null} */
+  /** @param {number} tick May be fractional. @returns {Scene | null} */
   at(tick) {
     const frame = this.#frame(Math.ceil(tick));
     if (!frame) return null;

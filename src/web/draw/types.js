@@ -22,7 +22,7 @@
  */
 
 /**
- * @typedef {object} Moment A time between two ticks.
+ * @typedef {object} Scene What there is to paint at a time between two ticks.
  * @property {Frame} frame The later one's.
  * @property {number} tick Fractional.
  * @property {number} blend From 0 at the tick before, to 1 at `frame`.
@@ -42,6 +42,7 @@
  * @property {number | null} victim
  */
 
+/** @typedef {"auto" | "field" | "director" | number} Camera A number follows that seat. */
 /** @typedef {"field" | { seat: number } | { place: number[] }} Subject */
 /** @typedef {{ start: number, subject: Subject, zoom: number, cut: boolean }} Shot */
 /** @typedef {import("../types.js").ScriptError} ScriptError */

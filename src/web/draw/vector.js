@@ -12,7 +12,7 @@ export const add = (a, b, factor = 1) => vector(a.x + b.x * factor, a.y + b.y * 
 /** @type {(a: Vector, b: Vector) => Vector} */
 export const subtract = (a, b) => add(a, b, -1);
 /** @type {(a: Vector, factor: number) => Vector} */
-export const times = (a, factor) => vector(a.x * factor, a.y * factor, a.z * factor);
+const times = (a, factor) => vector(a.x * factor, a.y * factor, a.z * factor);
 /** @type {(a: Vector, b: Vector) => number} */
 export const dot = (a, b) => a.x * b.x + a.y * b.y + a.z * b.z;
 /** @type {(a: Vector, b: Vector) => Vector} */

@@ -1,7 +1,9 @@
 // Opens a replay from the visitor's own disk: dropped anywhere on the lobby, or picked with a button.
 
-import { ApiError, request, url } from "../api.js";
-import { attempt, h, icon, show } from "../ui/dom.js";
+import { ApiError, pageUrl, request } from "../api.js";
+import { h, show } from "../ui/dom.js";
+import { icon } from "../ui/icon.js";
+import { attempt } from "../ui/toast.js";
 
 const open = attempt(async (/** @type {File | undefined} */ file) => {
   if (!file) return;
@@ -10,7 +12,7 @@ const open = attempt(async (/** @type {File | undefined} */ file) => {
     if (error.status === 401) throw new ApiError("Only this server's operator can open a file", help, 401);
     throw new ApiError(`Cannot open ${file.name}: ${error.message}`, error.help, error.status);
   });
-  location.assign(url(`replay/${encodeURIComponent(id)}`));
+  location.assign(pageUrl("replay", id));
 });
 
 /** Makes the page take dropped files, and returns the button. */

@@ -1,8 +1,10 @@
 // The finished matches, newest first, a page at a time.
 
-import { read, url } from "../api.js";
-import { attempt, fill, h, icon, show } from "../ui/dom.js";
+import { pageUrl, read, replayPath, url } from "../api.js";
+import { h, option, setText, show, showEach } from "../ui/dom.js";
 import { ago, clock, score } from "../ui/format.js";
+import { icon } from "../ui/icon.js";
+import { attempt } from "../ui/toast.js";
 import { verdict } from "../ui/verdict.js";
 
 /** @import { ReplaySummary } from "../types.js" */
@@ -10,34 +12,31 @@ import { verdict } from "../ui/verdict.js";
 const PAGE = 12;
 
 /** @param {ReplaySummary} replay */
-function row({ id, title, started, ticks, tick_rate, complete, parent, results, teams, team_scores }) {
+function outcome({ complete, parent, results, teams, team_scores }) {
   const people = [...new Set(results.filter((line) => line.kind !== "npc").map((line) => line.name))];
   const best = results.find((line) => line.rank === 1);
-  const name = encodeURIComponent(id);
+  return h(
+    "span.row.outcome",
+    complete ? h("bdi.name", verdict(results, teams)) : h("span.tag", "Cut off"),
+    best && h("span.best", best.team ? team_scores.map(score).join("–") : score(best.score)),
+    !!parent && h("span.tag", "Fork"),
+    people.length > 0 && h("bdi.name.dim", `with ${people.join(", ")}`),
+  );
+}
+
+/** @param {ReplaySummary} replay */
+function row(replay) {
+  const { id, title, ticks, tick_rate } = replay;
   const watch = h(
     "a",
-    { href: url(`replay/${name}`) },
+    { href: pageUrl("replay", id) },
     icon("play"),
     h("span.game.name", title),
-    h(
-      "span.row.outcome",
-      complete
-        ? h(
-            "bdi.name",
-            verdict(
-              results,
-              teams.map((name) => ({ name })),
-            ),
-          )
-        : h("span.tag", "Cut off"),
-      best && h("span.best", best.team ? team_scores.map(score).join("–") : score(best.score)),
-      !!parent && h("span.tag", "Fork"),
-      people.length > 0 && h("bdi.name.dim", `with ${people.join(", ")}`),
-    ),
+    outcome(replay),
     h("span.dim.length", clock(ticks / tick_rate)),
-    h("span.dim.when", ago(started)),
+    h("span.dim.when"),
   );
-  const file = { href: url(`api/replays/${name}`), download: `${id}.gsr`, "aria-label": `Download ${id}` };
+  const file = { href: url(replayPath(id)), download: `${id}.gsr`, "aria-label": `Download ${id}` };
   return h("li.replay", watch, h("a.button.quiet.square", file, icon("download")));
 }
 
@@ -49,7 +48,6 @@ export class ReplayList {
   #more = h("button.quiet.more", { hidden: true, onclick: attempt(() => this.#extend()) }, "Older replays");
   /** @type {ReplaySummary[]} */
   #replays = [];
-  #shown = "";
   /** Counts changes of the filters, so that a late answer to an earlier one is dropped. */
   #search = 0;
 
@@ -66,11 +64,7 @@ export class ReplayList {
 
   /** @param {Map<string, string>} titles By the games' names. */
   set games(titles) {
-    const { value } = this.#game;
-    const options = [["", "All games"], ...titles].map(([game, title]) =>
-      h("option", { value: game, selected: game === value }, title),
-    );
-    fill(this.#game, options);
+    showEach(this.#game, [["", "All games"], ...titles], option);
   }
 
   /** Brings in new matches, unless the visitor has gone on to older ones. */
@@ -98,20 +92,12 @@ export class ReplayList {
     show(this.#more, page.next !== null);
     show(this.#empty, !this.#replays.length);
     const filtered = filters.game || filters.player;
-    fill(
+    setText(
       this.#empty,
       filtered ? "No replay matches." : "Every match is recorded. The first appears here when it ends.",
     );
-    const shown = this.#replays.map(({ id, started }) => id + ago(started)).join();
-    if (shown === this.#shown) return;
-    this.#shown = shown;
-    keepingFocus(this.#list, () => fill(this.#list, this.#replays.map(row)));
+    showEach(this.#list, this.#replays, row);
+    for (const [at, when] of this.#list.querySelectorAll(".when").entries())
+      setText(when, ago(this.#replays[at].started));
   }
-}
-
-/** @param {HTMLElement} list @param {() => void} rebuild */
-function keepingFocus(list, rebuild) {
-  const focused = list.querySelector("a:focus")?.getAttribute("href");
-  rebuild();
-  [...list.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus();
 }

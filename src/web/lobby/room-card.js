@@ -1,11 +1,13 @@
 // A room in the lobby: a live preview, who leads, and the ways in.
 
-import { url } from "../api.js";
+import { pageUrl } from "../api.js";
 import { Playhead } from "../player/playhead.js";
 import { RoomFeed } from "../player/room-feed.js";
 import { reducedMotion, Stage } from "../player/stage.js";
-import { fill, h, icon, setAttribute, setText, show } from "../ui/dom.js";
-import { clock, counted, score } from "../ui/format.js";
+import { h, setAttribute, setText, show, showEach } from "../ui/dom.js";
+import { counted, score } from "../ui/format.js";
+import { icon } from "../ui/icon.js";
+import { clockText } from "../ui/match-clock.js";
 import { holderName, seatBadge } from "../ui/seat.js";
 
 /** Milliseconds between a preview's pictures: several play at once, on whatever the visitor has. */
@@ -27,16 +29,19 @@ export class RoomCard {
   #audience = h("span");
   #seats = h("p.dim.free-seats");
   #about = h("p.about");
-  #leader = h("div.row.leader");
+  #leader = h("div");
+  #join;
   #name;
+  #operator;
 
   /** @param {string} name @param {boolean} operator */
   constructor(name, operator) {
     this.#name = name;
-    const link = (/** @type {string} */ page) => ({ href: url(`${page}/${encodeURIComponent(name)}`) });
+    this.#operator = operator;
+    const link = (/** @type {string} */ page) => ({ href: pageUrl(page, name) });
     const tags = h("div.row.tags", this.#phase, h("span.spacer"), this.#clock);
     const watch = h("a.button", link("watch"), { "aria-label": `Watch ${name}` }, "Watch");
-    const join = h("a.button.primary", link("play"), { "aria-label": `Join ${name}` }, "Join");
+    this.#join = h("a.button.primary", link("play"), { "aria-label": `Join ${name}` }, "Join");
     const tools = ["studio", "control", "overlay"].map((page) => h("a", link(page), page));
     this.element = h(
       "li.card.room",
@@ -44,7 +49,7 @@ export class RoomCard {
       h("div.row.named", this.#title, h("span.row.dim.audience", { title: "Spectators" }, icon("eye"), this.#audience)),
       this.#about,
       this.#seats,
-      h("div.row.ways", watch, join),
+      h("div.row.ways", watch, this.#join),
       operator && h("div.row.dim.tools", tools),
     );
   }
@@ -64,7 +69,9 @@ export class RoomCard {
     setAttribute(this.#phase, "class", phase === "playing" ? "tag live" : "tag");
     setText(this.#audience, score(spectators));
     const free = seats.filter((seat) => !seat.human).length;
-    setText(this.#seats, locked || invite_only ? "By invitation" : `${free} of ${counted(seats.length, "seat")} free`);
+    const guestsOnly = locked || invite_only;
+    show(this.#join, this.#operator || !guestsOnly);
+    setText(this.#seats, guestsOnly ? "By invitation" : `${free} of ${counted(seats.length, "seat")} free`);
   }
 
   /** @param {number} now */
@@ -73,12 +80,11 @@ export class RoomCard {
     const moment = this.#head.advance(now);
     show(this.#clock, moment);
     if (!moment) return;
-    const { tick, endTick, tickRate } = moment.frame;
     this.#showLeader(moment.frame);
     setText(this.#about, moment.assets.info.about);
     this.#paintedAt = now;
     this.#stage.update(moment);
-    setText(this.#clock, clock(endTick === null ? tick / tickRate : Math.ceil((endTick - tick) / tickRate)));
+    setText(this.#clock, clockText(moment.frame));
   }
 
   /** @param {import("../draw/types.js").Frame} frame */
@@ -86,8 +92,8 @@ export class RoomCard {
     const best = Math.max(...scores);
     const index = scores.indexOf(best);
     const { name, color } = seats[index];
-    show(this.#leader, best > 0);
-    if (this.#leader.textContent === `${index + 1}${name}${score(best)}`) return;
-    fill(this.#leader, seatBadge(index + 1, color), holderName(name), h("span.points", score(best)));
+    showEach(this.#leader, best > 0 ? [{ index, name, color, best }] : [], () =>
+      h("div.row.leader", seatBadge(index + 1, color), holderName(name), h("span.points", score(best))),
+    );
   }
 }

@@ -1,13 +1,15 @@
 // People's 30 best scores in a game, each linking to its replay.
 
-import { read, url } from "../api.js";
-import { attempt, fill, h, show } from "../ui/dom.js";
+import { pageUrl, read } from "../api.js";
+import { h, option, show, showEach } from "../ui/dom.js";
 import { ago, score } from "../ui/format.js";
+import { holderName } from "../ui/seat.js";
+import { attempt } from "../ui/toast.js";
 
 /** @param {import("../types.js").TopScore} line */
 function row({ rank, name, score: points, replay, seat, from, started }) {
-  const href = url(`replay/${encodeURIComponent(replay)}`, { t: `${from}t`, camera: seat });
-  const cells = [h("span.rank", rank), h("bdi.name", name), h("span.points", score(points))];
+  const href = pageUrl("replay", replay, { t: `${from}t`, camera: seat });
+  const cells = [h("span.rank", rank), holderName(name), h("span.points", score(points))];
   return h("li", h("a.top-line", { href, title: `Watch the replay, from ${ago(started)}` }, cells));
 }
 
@@ -20,22 +22,18 @@ export class TopScores {
     h("div.row.heading", h("h2.spacer", "Top 30"), this.#game),
     h("div.card", this.#list, this.#empty),
   );
-  #shown = "";
 
   /** @param {Map<string, string>} titles By the games' names. */
   set games(titles) {
-    const { value } = this.#game;
-    const options = [...titles].map(([game, title]) => h("option", { value: game, selected: game === value }, title));
-    fill(this.#game, options);
+    showEach(this.#game, [...titles], option);
   }
 
   async refresh() {
     const game = this.#game.value;
     if (!game) return;
     const lines = await read(`api/scores/${encodeURIComponent(game)}`);
-    if (game !== this.#game.value || JSON.stringify(lines) === this.#shown) return;
-    this.#shown = JSON.stringify(lines);
-    fill(this.#list, lines.map(row));
+    if (game !== this.#game.value) return;
+    showEach(this.#list, lines, row);
     show(this.#empty, !lines.length);
   }
 }

@@ -1,13 +1,16 @@
 // The streamer's desk: the overlay as it airs, and a control for everything about the show.
 
-import { ApiError, pageSubject, request, roomPath, token, url } from "../api.js";
-import { button, card } from "../broadcast/controls.js";
-import { peopleCard } from "../broadcast/people-card.js";
-import { cameraCard, captionCard, matchCard, replayCard } from "../broadcast/show-cards.js";
-import { sourceCard } from "../broadcast/source-card.js";
-import { copy, explain, h, setAttribute, setText, show, toast } from "../ui/dom.js";
-import { clock } from "../ui/format.js";
+import { ApiError, pageSubject, poll, request, roomPath, token, url } from "../api.js";
+import { peopleCard } from "../control/people-card.js";
+import { cameraCard, captionCard, matchCard, replayCard } from "../control/show-cards.js";
+import { sourceCard } from "../control/source-card.js";
+import { button, card } from "../control/widgets.js";
+import { copy } from "../ui/clipboard.js";
+import { h, setAttribute, setText, show } from "../ui/dom.js";
+import { clock, explain } from "../ui/format.js";
+import { isTyping } from "../ui/keys.js";
 import { masthead, showFailure } from "../ui/masthead.js";
+import { toast } from "../ui/toast.js";
 
 const POLL_INTERVAL = 1000;
 
@@ -16,17 +19,20 @@ const call = h("code.spacer", "Press a control to see its HTTP call.");
 let lastCall = "";
 const copyCall = button("Copy as curl", () => copy(lastCall, "Copied, with your token in it"));
 copyCall.disabled = true;
+const commands = { sent: 0, answered: 0 };
 
-/** Runs a control, says how it went, and gives its reply or null. @type {import("../broadcast/types.js").Command} */
+/** Runs a control, says how it went, and gives its reply or null. @type {import("../types.js").Command} */
 async function command(control, fields = {}) {
   const address = url(roomPath(name, control), /** @type {import("../api.js").Query} */ (fields));
   setText(call, `POST ${address}`);
   lastCall = `curl -X POST -H "Authorization: Bearer ${token}" "${address}"`;
   copyCall.disabled = false;
+  commands.sent++;
   const reply = await request(roomPath(name, control), fields).catch((error) => {
     toast(explain(error));
     return null;
   });
+  commands.answered++;
   if (reply) toast(reply.message);
   await refresh();
   return reply;
@@ -37,29 +43,28 @@ const source = sourceCard(name, (address) => {
   address.searchParams.set("volume", "0");
   if (preview.src !== address.href) preview.src = address.href;
 });
-const cards = [cameraCard, replayCard, captionCard, matchCard, peopleCard].map((make) => make(command, name));
+const cards = [cameraCard, replayCard, captionCard, matchCard].map((make) => make(command));
+const people = peopleCard(command, name);
 const [phase, summary] = [h("span.tag"), h("span.dim.summary")];
 const trouble = h("p.trouble", { role: "alert", hidden: true });
 const calls = card("For a Stream Deck", h("div.row", call, copyCall));
 
-document.title = `${name} · Control`;
-document.body.append(
-  masthead(h("h1", name), phase, summary),
-  trouble,
-  h(
-    "main.control",
-    h("div.cards", preview, source, calls),
-    h(
-      "div.cards",
-      cards.map((each) => each.element),
-    ),
-  ),
+const columns = [
+  [preview, people.element, source],
+  [...cards.map((each) => each.element), calls],
+];
+// Hidden until the first desk says how its switches stand.
+const main = h(
+  "main.control",
+  { hidden: true },
+  columns.map((column) => h("div.cards", column)),
 );
+document.title = `${name} · Control`;
+document.body.append(masthead(h("h1", name), phase, summary), trouble, main);
 
 addEventListener("keydown", (event) => {
-  const typing = event.target instanceof Element && event.target.matches("input:not([type]), select, textarea");
   const key = /^(?:Key|Digit|Numpad)(.)$/.exec(event.code)?.[1];
-  if (typing || !key || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (isTyping(event) || !key || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   /** @type {HTMLElement | null} */ (document.querySelector(`[aria-keyshortcuts="${key}"]`))?.click();
 });
 
@@ -67,9 +72,13 @@ addEventListener("keydown", (event) => {
 async function refresh() {
   let problem = "";
   try {
-    /** @type {import("../broadcast/types.js").Desk} */
+    const { answered } = commands;
+    /** @type {import("../types.js").Desk} */
     const desk = await request(roomPath(name, "desk"));
-    for (const each of cards) each.update(desk);
+    // A desk from before the newest command would put its switch back.
+    if (commands.sent !== answered) return true;
+    show(main, true);
+    for (const each of [...cards, people]) each.update(desk);
     const { status } = desk;
     setText(phase, status.phase === "playing" ? "Live" : status.phase);
     setAttribute(phase, "class", status.phase === "playing" ? "tag live" : "tag accent");
@@ -93,4 +102,4 @@ async function refresh() {
   return true;
 }
 
-while (await refresh()) await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL));
+poll(POLL_INTERVAL, refresh);

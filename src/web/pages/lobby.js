@@ -1,12 +1,13 @@
 // The lobby: every room with a live preview, the replays, and the top scores.
 
-import { read, request, token } from "../api.js";
+import { poll, read, request, token } from "../api.js";
 import { fileOpener } from "../lobby/open-file.js";
 import { ReplayList } from "../lobby/replay-list.js";
 import { RoomCard } from "../lobby/room-card.js";
 import { TopScores } from "../lobby/top-scores.js";
-import { explain, h, setText } from "../ui/dom.js";
-import { counted } from "../ui/format.js";
+import { animate } from "../player/animate.js";
+import { h, setText } from "../ui/dom.js";
+import { counted, explain } from "../ui/format.js";
 import { masthead } from "../ui/masthead.js";
 
 /** @import { Status } from "../types.js" */
@@ -77,7 +78,7 @@ const isOperator = token
       () => false,
     )
   : false;
-let [refreshes, games, matches] = [0, "", ""];
+let [refreshes, matches] = [0, ""];
 
 async function refresh() {
   /** @type {[Status[], boolean]} */
@@ -85,21 +86,15 @@ async function refresh() {
   showRooms(rooms, operator);
   const titles = new Map(rooms.flatMap((room) => room.playlist).map((game) => [game, game]));
   for (const room of rooms) titles.set(room.game, room.title);
-  if (games !== String([...titles])) replays.games = topScores.games = titles;
-  games = String([...titles]);
+  replays.games = topScores.games = titles;
   const before = matches;
   matches = String(rooms.map((room) => [room.match, room.phase]));
   if (matches !== before || refreshes++ % SLOW_REFRESH === 0)
     await Promise.all([replays.refresh(), topScores.refresh()]);
 }
 
-async function keepFresh() {
-  if (!document.hidden) await refresh().catch((error) => setText(summary, explain(error)));
-  setTimeout(keepFresh, REFRESH);
-}
+poll(REFRESH, async () => document.hidden || refresh().catch((error) => setText(summary, explain(error))));
 
-keepFresh();
-requestAnimationFrame(function paint(now) {
-  requestAnimationFrame(paint);
+animate((now) => {
   for (const card of cards.values()) card.paint(now);
 });

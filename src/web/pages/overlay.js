@@ -1,22 +1,25 @@
 // The page for a browser source in OBS: a whole show, or the parts of one that its URL chooses.
 
-import { pageSubject } from "../api.js";
-import { Cards, deal, publicRoot } from "../broadcast/cards.js";
-import { Caption, ClipFrame, Headline, slate } from "../broadcast/graphics.js";
-import { Arrangement } from "../broadcast/layout.js";
-import { readOptions } from "../broadcast/options.js";
-import { LAG, Programme } from "../broadcast/programme.js";
+import { pageSubject, publicRoot } from "../api.js";
+import { Caption, ClipFrame, Headline, slate } from "../overlay/graphics.js";
+import { Arrangement } from "../overlay/layout.js";
+import { readOptions } from "../overlay/options.js";
+import { deal, Panels } from "../overlay/panels.js";
+import { LAG, Programme } from "../overlay/programme.js";
+import { animate } from "../player/animate.js";
 import { RoomFeed } from "../player/room-feed.js";
 import { Sound } from "../player/sound.js";
 import { Stage } from "../player/stage.js";
-import { h, setAttribute, setText, show, toast } from "../ui/dom.js";
+import { h, setAttribute, setText, show } from "../ui/dom.js";
 import { EventLines } from "../ui/event-lines.js";
 import { Results } from "../ui/results.js";
 import { Scoreboard } from "../ui/scoreboard.js";
+import { inkOn } from "../ui/seat.js";
+import { toast } from "../ui/toast.js";
 
 /** @import { Moment } from "../player/playhead.js" */
 
-/** Milliseconds for which a card has its turn. */
+/** Milliseconds for which a panel has its turn. */
 const TURN = 8000;
 /** Seconds that the R key replays. */
 const REPLAY = 5;
@@ -26,7 +29,10 @@ const { parts } = options;
 const page = document.documentElement;
 setAttribute(page, "data-theme", options.theme);
 setAttribute(page, "data-opaque", !options.transparent);
-if (options.accent) page.style.setProperty("--accent", `#${options.accent}`);
+if (options.accent) {
+  page.style.setProperty("--accent", `#${options.accent}`);
+  page.style.setProperty("--on-accent", inkOn(`#${options.accent}`));
+}
 
 const room = new RoomFeed(pageSubject(), { preview: window !== window.top });
 const programme = new Programme(room, options.replays && parts.has("field"));
@@ -35,7 +41,7 @@ const sound = new Sound(stage);
 sound.volume = options.volume;
 if (parts.has("field") && options.volume) sound.unlock();
 const [headline, scoreboard, events] = [new Headline(), new Scoreboard(), new EventLines({ count: 4, seconds: 5 })];
-const [clipFrame, caption, cards] = [new ClipFrame(), new Caption(), new Cards()];
+const [clipFrame, caption, panels] = [new ClipFrame(), new Caption(), new Panels()];
 const results = new Results({ actions: false });
 const upNext = h("p.up-next");
 const notice = h("p.slate", { role: "status" });
@@ -45,30 +51,30 @@ const arrangement = new Arrangement({
   ...(parts.has("field") && { field: h("div.field", stage.element, interval, clipFrame.element, notice) }),
   ...(parts.has("scoreboard") && { headline: headline.element, scoreboard: scoreboard.element }),
   ...(parts.has("events") && { events: events.element }),
-  ...(parts.has("standings") && { standings: cards.standings.element }),
-  ...(parts.has("chat") && { vote: cards.vote.element, prediction: cards.prediction.element }),
-  ...(parts.has("join") && { join: cards.join.element }),
+  ...(parts.has("standings") && { standings: panels.standings.element }),
+  ...(parts.has("chat") && { vote: panels.vote.element, prediction: panels.prediction.element }),
+  ...(parts.has("join") && { join: panels.join.element }),
   ...(parts.has("caption") && { caption: caption.element }),
 });
 document.body.append(arrangement.element);
 if (options.mistakes.length) toast(options.mistakes.join(" "));
 
-/** The room as it was when the picture was played, so that no card gives the result away. */
+/** The room as it was when the picture was played, so that no panel gives the result away. */
 let aired = room.status;
-let cardsDue = true;
+let panelsDue = true;
 room.addEventListener("status", () => {
   const { status } = room;
   caption.show(status?.show.caption ?? null);
   const air = () => {
     aired = status;
-    cardsDue = true;
+    panelsDue = true;
   };
   if (aired) setTimeout(air, LAG * 1000);
   else air();
 });
 room.addEventListener("connection", async () => {
-  cards.root = await publicRoot().catch(() => cards.root);
-  cardsDue = true;
+  panels.root = await publicRoot().catch(() => panels.root);
+  panelsDue = true;
 });
 addEventListener("keydown", ({ code, ctrlKey, metaKey }) => {
   if (code === "KeyR" && !ctrlKey && !metaKey) programme.replayLast(REPLAY);
@@ -97,14 +103,13 @@ function showField(moment, live) {
 
 /** @type {Moment["frame"]["seats"] | undefined} */
 let seats;
-requestAnimationFrame(function frame(now) {
-  requestAnimationFrame(frame);
+animate((now) => {
   const moment = programme.advance(now);
   const { live } = programme;
   setText(notice, programme.clip ? "" : slate(room, aired, live));
-  if (aired && (cardsDue || seats !== live?.frame.seats)) {
-    [cardsDue, seats] = [false, live?.frame.seats];
-    cards.update(aired, seats?.map((seat) => seat.color) ?? []);
+  if (aired && (panelsDue || seats !== live?.frame.seats)) {
+    [panelsDue, seats] = [false, live?.frame.seats];
+    panels.update(aired, seats?.map((seat) => seat.color) ?? []);
   }
   deal(arrangement.deck, Math.floor(now / TURN));
   if (!moment || !live) return;

@@ -1,6 +1,6 @@
 // The designer's page: a room's match beside its parameters, state, output, errors and timings.
 
-import { ApiError, pageSubject, request, roomPath, token, url } from "../api.js";
+import { ApiError, pageSubject, pageUrl, poll, request, roomPath, token, url } from "../api.js";
 import { animate } from "../player/animate.js";
 import { Playhead } from "../player/playhead.js";
 import { RoomFeed } from "../player/room-feed.js";
@@ -9,12 +9,13 @@ import { Clockwork } from "../studio/clockwork.js";
 import { Output } from "../studio/output.js";
 import { Parameters } from "../studio/parameters.js";
 import { Timings } from "../studio/timings.js";
-import { attempt, fill, h, setText, show } from "../ui/dom.js";
+import { fill, h, setText, show } from "../ui/dom.js";
 import { masthead, showFailure } from "../ui/masthead.js";
 import { Results } from "../ui/results.js";
 import { Scoreboard } from "../ui/scoreboard.js";
 import { scriptError } from "../ui/script-error.js";
 import { StateTree } from "../ui/state-tree.js";
+import { attempt } from "../ui/toast.js";
 import { Banner } from "../watch/banner.js";
 import { CameraPicker } from "../watch/camera-picker.js";
 
@@ -43,7 +44,7 @@ const title = h("h1");
 const seed = h("code.dim");
 const stateTitle = h("h2.label", "State");
 const failure = h("div.standing-error", { role: "alert", hidden: true });
-const play = h("a.button", { href: url(`play/${encodeURIComponent(name)}`), target: "_blank" }, "Play");
+const play = h("a.button", { href: pageUrl("play", name), target: "_blank" }, "Play");
 document.body.classList.add("studio");
 document.body.append(
   masthead(title, h("span.tag.accent", "Studio"), seed, h("span.spacer"), cameras.element, play),
@@ -87,17 +88,21 @@ async function refreshState() {
   setText(stateTitle, `State at tick ${tick}`);
 }
 
-async function poll() {
+/** Says whether to go on asking. */
+async function refresh() {
   try {
     showStudio(await request(url(roomPath(name, "studio"), { since: output.since })));
     await refreshState();
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    if (error.status === 401 || error.status === 404) return giveUp(error);
+    if (error.status === 401 || error.status === 404) {
+      giveUp(error);
+      return false;
+    }
     // The banner tells of a lost server, and a new one numbers its output from the start.
     if (error.status === 0) output.since = 0;
   }
-  setTimeout(poll, POLL_INTERVAL);
+  return true;
 }
 
 /** @param {ApiError} error */
@@ -107,12 +112,10 @@ function giveUp(error) {
   showFailure("Cannot open the studio", error.status === 401 ? { message: "It is for the operator", help } : error);
 }
 
-poll();
+poll(POLL_INTERVAL, refresh);
 room.addEventListener("match", () => room.match?.loadLines().catch(console.warn));
-animate(
-  (now) => {
-    banner.refresh();
-    return head.advance(now);
-  },
-  [stage, cameras, scoreboard, results, clockwork],
-);
+animate((now) => {
+  banner.refresh();
+  const moment = head.advance(now);
+  if (moment) for (const part of [stage, cameras, scoreboard, results, clockwork]) part.update(moment);
+});

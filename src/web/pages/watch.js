@@ -1,6 +1,6 @@
 // The one player, for /watch, /play and /replay: it puts the parts on the page, and points them at a room or a match.
 
-import { pageSubject, url } from "../api.js";
+import { pageKind, pageSubject, pageUrl } from "../api.js";
 import { Joining } from "../play/joining.js";
 import { animate } from "../player/animate.js";
 import { Match } from "../player/match.js";
@@ -8,9 +8,10 @@ import { Playhead } from "../player/playhead.js";
 import { RoomFeed } from "../player/room-feed.js";
 import { Sound } from "../player/sound.js";
 import { Stage } from "../player/stage.js";
-import { h, icon, iconButton, setAttribute, setText, show } from "../ui/dom.js";
+import { h, setAttribute, setText, show } from "../ui/dom.js";
 import { EventLines, isNotice } from "../ui/event-lines.js";
 import { parseTime, score } from "../ui/format.js";
+import { icon, iconButton } from "../ui/icon.js";
 import { masthead, showFailure } from "../ui/masthead.js";
 import { MatchClock } from "../ui/match-clock.js";
 import { downloadLink, Results } from "../ui/results.js";
@@ -27,7 +28,7 @@ import { Transport } from "../watch/transport.js";
 
 const query = new URLSearchParams(location.search);
 const head = new Playhead();
-const room = location.pathname.split("/").at(-2) === "replay" ? null : new RoomFeed(pageSubject());
+const room = pageKind() === "replay" ? null : new RoomFeed(pageSubject());
 const joining = room && new Joining(room, head);
 /** @type {Moment | null} */
 let shown = null;
@@ -40,7 +41,8 @@ const cameras = new CameraPicker(stage);
 const scoreboard = new Scoreboard({ onpick: (seat) => remote.follow(seat) });
 const matchClock = new MatchClock();
 const events = new EventLines({ seconds: Number.POSITIVE_INFINITY, count: 30 });
-const notices = new EventLines({ seconds: 4, count: 24, only: isNotice });
+// A player's own arrival would cover the field just as they start.
+const notices = new EventLines({ seconds: 4, count: 24, only: (line) => isNotice(line) && line.seat !== stage.you });
 const results = new Results();
 const banner = new Banner(head);
 
@@ -110,7 +112,7 @@ function update(moment) {
   show(takeOver, match.ended && !ended && !head.live);
   show(watchAgain, !joining?.seat && !room?.status?.private);
   show(watchFork, room?.status?.private);
-  setAttribute(watchFork, "href", `replay/${encodeURIComponent(match.id)}?t=${match.first}t`);
+  setAttribute(watchFork, "href", pageUrl("replay", match.id, { t: `${match.first}t` }));
   const waiting = head.live && room?.status?.phase === "results" && !room.status.private;
   setText(nextMatch, waiting ? `Next match in ${Math.ceil(room.waitLeft / 1000)}` : "");
 }
@@ -124,7 +126,7 @@ async function openReplay() {
   const liveRoom = new RoomFeed(match.liveIn);
   liveRoom.match = match;
   head.room = liveRoom;
-  actions.append(h("a.button.primary", { href: url(`play/${encodeURIComponent(match.liveIn)}`) }, "Join"));
+  actions.append(h("a.button.primary", { href: pageUrl("play", match.liveIn) }, "Join"));
 }
 
 if (room) {
@@ -140,21 +142,10 @@ if (room) {
   openReplay().catch((error) => showFailure("Cannot play this replay", error));
 }
 
+const parts = [stage, sound, { update }, scoreboard, matchClock, events, notices, results, cameras, transport, joining];
 animate((now) => {
   const moment = head.advance(now);
   stage.you = scoreboard.you = results.you = head.live ? (joining?.seat ?? null) : null;
   banner.refresh(joining?.warning);
-  return moment;
-}, [
-  stage,
-  sound,
-  { update },
-  scoreboard,
-  matchClock,
-  events,
-  notices,
-  results,
-  cameras,
-  transport,
-  joining ?? [],
-].flat());
+  if (moment) for (const part of parts) part?.update(moment);
+});

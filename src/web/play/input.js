@@ -1,4 +1,5 @@
 // Turns keys, touches and gamepads into the one list of buttons that a player holds.
+import { isTyping } from "../ui/keys.js";
 
 /** @typedef {import("../types.js").GameInfo} GameInfo */
 
@@ -20,12 +21,6 @@ export function stickDirections(x, y) {
   // Diagonals get narrower sectors than the axes, because grid games punish a stray one.
   const [across, along] = [Math.abs(x) > Math.abs(y) * 0.6, Math.abs(y) > Math.abs(x) * 0.6];
   return [...(across ? [x < 0 ? "left" : "right"] : []), ...(along ? [y < 0 ? "up" : "down"] : [])];
-}
-
-/** Whether a key press is meant for a field or a dialog. @param {KeyboardEvent} event */
-export function isTyping(event) {
-  const fields = "input:not([type=range], [type=checkbox]), textarea, select, dialog";
-  return event.target instanceof Element && event.target.closest(fields) !== null;
 }
 
 export class Input {

@@ -1,11 +1,14 @@
 // Everything that playing adds to the watch page: the Join button, the controls, and word of the visitor's place.
 
-import { url } from "../api.js";
-import { dialog, explain, fill, h, icon, setAttribute, setText, show } from "../ui/dom.js";
-import { ordinal, score } from "../ui/format.js";
-import { controlsList } from "../watch/help.js";
+import { pageKind, pageUrl } from "../api.js";
+import { dialog } from "../ui/dialog.js";
+import { fill, h, setAttribute, setText, show } from "../ui/dom.js";
+import { explain, ordinal, score } from "../ui/format.js";
+import { icon } from "../ui/icon.js";
+import { controlsList } from "../ui/keys.js";
 import { Input } from "./input.js";
-import { nameField, Place } from "./place.js";
+import { nameField } from "./name-field.js";
+import { Place } from "./place.js";
 import { TouchPad } from "./touch-pad.js";
 
 /** @import { GameInfo } from "../types.js" */
@@ -29,7 +32,7 @@ export class Joining {
     this.#room = room;
     this.#head = head;
     this.#place = new Place(room, () => this.#placeChanged());
-    if (location.pathname.split("/").at(-2) === "play" && !this.#place.resume()) this.#askName();
+    if (pageKind() === "play" && !this.#place.resume()) this.#askName();
   }
 
   get seat() {
@@ -44,8 +47,8 @@ export class Joining {
   }
 
   /** @param {import("../player/playhead.js").Moment} moment */
-  update({ assets: { info }, match }) {
-    show(this.button, !(this.#room.status?.private && match.ended));
+  update({ assets: { info } }) {
+    show(this.button, !this.#place.barred);
     if (info === this.#game) return;
     this.#game = info;
     this.pad.build(info);
@@ -55,7 +58,7 @@ export class Joining {
 
   /** @param {string} page */
   #address(page) {
-    return url(`${page}/${encodeURIComponent(this.#room.name)}${location.search}`);
+    return pageUrl(page, this.#room.name) + location.search;
   }
 
   #press() {

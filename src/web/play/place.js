@@ -1,21 +1,16 @@
 // The visitor's place in a room: watching, in the queue or in a seat. It outlasts a reload of the page.
 
 import { token } from "../api.js";
-import { h } from "../ui/dom.js";
 
 /** @typedef {{ name: string, session?: string }} Joined */
+
+const invite = new URLSearchParams(location.search).get("invite");
 
 /** @param {string} room @param {Joined | null} joined */
 export function rememberJoin(room, joined) {
   if (!joined) return sessionStorage.removeItem(`joined ${room}`);
   sessionStorage.setItem(`joined ${room}`, JSON.stringify(joined));
   localStorage.setItem("name", joined.name);
-}
-
-/** The server has the last word on a name; `maxlength` only stops a pasted page of text. */
-export function nameField() {
-  const value = localStorage.getItem("name") ?? new URLSearchParams(location.search).get("name");
-  return h("input", { value, autofocus: true, autocomplete: "nickname", maxlength: 200, placeholder: "Player" });
 }
 
 export class Place {
@@ -38,6 +33,13 @@ export class Place {
     this.#onchange = onchange;
     room.addEventListener("notice", (event) => this.#take(/** @type {CustomEvent} */ (event).detail));
     room.addEventListener("refused", (event) => this.#end(/** @type {CustomEvent} */ (event).detail));
+  }
+
+  /** Whether there is no way in: a take-over is over, or the room is for guests and this visitor is none. */
+  get barred() {
+    const { status, match } = this.#room;
+    if (status?.private) return !!match?.ended;
+    return this.state === "watching" && !invite && !token && !!(status?.locked || status?.invite_only);
   }
 
   /** Takes up the place that this tab had before a reload. Returns whether it had one. */
@@ -65,7 +67,6 @@ export class Place {
 
   /** @param {Joined} joined */
   #connect(joined) {
-    const invite = new URLSearchParams(location.search).get("invite");
     this.#joined = joined;
     rememberJoin(this.#room.name, joined);
     this.#room.play(() => ({ ...this.#joined, invite, token, queue: true }));

@@ -1,6 +1,7 @@
 // On-screen controls: a pad for the directions under one thumb, and the game's other buttons under the other.
 
-import { fill, h, icon } from "../ui/dom.js";
+import { fill, h } from "../ui/dom.js";
+import { icon } from "../ui/icon.js";
 import { actionsOf, DIRECTIONS, stickDirections } from "./input.js";
 
 export class TouchPad {

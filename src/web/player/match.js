@@ -1,6 +1,6 @@
 // One match's ticks, live or recorded. It keeps those near the playhead, and fetches the others as segments.
 
-import { read, send, url } from "../api.js";
+import { matchPath, read, send, url } from "../api.js";
 import { Decoder, loadAssets, segmentOf, segmentTicks, Timeline, WIRE_VERSION } from "../draw/index.js";
 import { LineLog } from "./line-log.js";
 
@@ -25,8 +25,6 @@ export class Match {
   liveIn = null;
   /** Why the last fetch failed, until there is a picture again. @type {unknown} */
   trouble = null;
-  /** @type {import("../types.js").GameInfo | null} */
-  game = null;
   lines = new LineLog();
   timeline = new Timeline();
   /** @type {Map<string, Assets | null>} */
@@ -45,7 +43,7 @@ export class Match {
 
   /** Opens a recorded match, or as much of a live one as there is. @param {string} id */
   static async open(id) {
-    const about = await read(`api/matches/${encodeURIComponent(id)}`);
+    const about = await read(matchPath(id));
     const match = new Match(id, about.tick_rate);
     match.last = about.ticks;
     match.ended = !about.live;
@@ -100,7 +98,7 @@ export class Match {
 
   /** @param {string} path */
   #get(path) {
-    return send(url(`api/matches/${encodeURIComponent(this.id)}/${path}`, { v: WIRE_VERSION }), {}, this.#token);
+    return send(url(matchPath(this.id, path), { v: WIRE_VERSION }), {}, this.#token);
   }
 
   /** @param {number} segment @param {number} tick */
@@ -122,11 +120,8 @@ export class Match {
   #assetsOf({ assets: id }) {
     if (!this.#assets.has(id)) {
       this.#assets.set(id, null);
-      loadAssets(url(`api/matches/${encodeURIComponent(this.id)}/assets/${id}`).href).then(
-        (assets) => {
-          this.#assets.set(id, assets);
-          this.game = assets.info;
-        },
+      loadAssets(url(matchPath(this.id, `assets/${id}`)).href).then(
+        (assets) => this.#assets.set(id, assets),
         (error) => {
           this.trouble = error;
           setTimeout(() => this.#assets.delete(id), RETRY);

@@ -1,6 +1,7 @@
 // Turns the display's time into a moment of a match: just behind a room's live edge, or anywhere at any speed.
+import { clamp } from "../draw/index.js";
 
-/** @import { Assets, Frame, Moment as Scene } from "../draw/types.js" */
+/** @import { Assets, Frame, Scene } from "../draw/types.js" */
 /** @import { Match } from "./match.js" */
 /** @import { RoomFeed } from "./room-feed.js" */
 
@@ -19,9 +20,6 @@
 
 /** A longer gap between two frames was a hidden page, and a replay goes on from where it was. In seconds. */
 const LONGEST_FRAME = 0.5;
-
-/** @param {number} value @param {number} low @param {number} high */
-export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 export class Playhead {
   /** @type {Match | null} */

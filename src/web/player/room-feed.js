@@ -1,7 +1,7 @@
 // Follows a room from match to match: by its socket, or by segments alone where sockets are blocked.
 // Nothing here waits for an animation frame, so it keeps up in a hidden page.
 
-import { ApiError, roomPath, send, url } from "../api.js";
+import { ApiError, read, roomPath, url } from "../api.js";
 import { Decoder, segmentOf, segmentTicks } from "../draw/index.js";
 import { Match } from "./match.js";
 
@@ -147,9 +147,7 @@ export class RoomFeed extends EventTarget {
 
   async #poll() {
     const timer = this.#pollTimer;
-    const answer = await send(roomPath(this.name), {}, this.#token)
-      .then((response) => response.json())
-      .catch((error) => (error instanceof ApiError ? error : new ApiError(error.message, "", 0)));
+    const answer = await read(roomPath(this.name), this.#token).catch((error) => error);
     if (timer !== this.#pollTimer) return;
     this.#pollTimer = setTimeout(() => this.#poll(), POLL_INTERVAL);
     if (answer instanceof ApiError) {

@@ -9,12 +9,12 @@ export class Sound {
   #speaker = new Speaker();
   #stage;
 
-  /** @param {{ followed: number | null, you: number | null }} [stage] Says whose ears to listen with. */
+  /** @param {{ followed: number | null, you: number | null }} stage Says whose ears to listen with. */
   constructor(stage) {
     this.#stage = stage;
     // Browsers keep a page silent until its first gesture.
     for (const gesture of ["pointerup", "keydown"]) {
-      addEventListener(gesture, () => this.#speaker.unlock(), { capture: true });
+      addEventListener(gesture, () => this.unlock(), { capture: true });
     }
   }
 
@@ -27,6 +27,6 @@ export class Sound {
   update({ passed, assets, speed }) {
     if (!passed.length || !this.volume || speed > FASTEST || document.hidden) return;
     this.#speaker.volume = this.volume;
-    this.#speaker.play(passed, assets, this.#stage?.followed ?? this.#stage?.you ?? null);
+    this.#speaker.play(passed, assets, this.#stage.followed ?? this.#stage.you);
   }
 }

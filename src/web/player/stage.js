@@ -1,10 +1,10 @@
 // The picture of a match, or for a game without a view, its state.
 
-import { fieldOf, Painter } from "../draw/index.js";
+import { aspectOf, Painter } from "../draw/index.js";
 import { h, setAttribute } from "../ui/dom.js";
 import { StateTree } from "../ui/state-tree.js";
 
-/** @typedef {"auto" | "field" | "director" | number} Camera A number follows that seat. */
+/** @import { Camera } from "../draw/types.js" */
 
 export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 /** Milliseconds between two updates of the state, which has to stay readable. */
@@ -39,13 +39,12 @@ export class Stage {
   /** @param {import("./playhead.js").Moment} moment */
   update({ frame, tick, scene, assets }) {
     const { camera, you } = this;
-    const inputs = [frame, tick, assets, camera, you, devicePixelRatio];
+    const inputs = [frame, tick, assets, camera, you, devicePixelRatio, reducedMotion.matches, document.fonts.status];
     if (inputs.every((input, at) => input === this.#painted[at])) return;
     this.#painted = inputs;
-    const field = fieldOf(frame);
     const options = { ...this.#options, camera, you, reducedMotion: reducedMotion.matches };
-    this.followed = this.#painter.paint(scene, assets, options).follow;
-    this.aspect = field && !field.deep ? field.aspect : null;
+    this.followed = this.#painter.paint(scene, assets, options);
+    this.aspect = aspectOf(frame);
     setAttribute(this.canvas, "data-tick", frame.tick);
     this.#showState(frame.state);
   }

@@ -1,10 +1,11 @@
 // The studio's hold on the room's clock: pause, step, speed, restart, and rewinding into a fork.
 
-import { h, icon, iconButton, setIcon, setText, show } from "../ui/dom.js";
+import { h, setText, show } from "../ui/dom.js";
 import { clock } from "../ui/format.js";
+import { icon, iconButton, setIcon } from "../ui/icon.js";
 import { Scrubber } from "../watch/scrubber.js";
 
-/** @typedef {(name: string, fields?: object) => Promise<void>} Command */
+/** @import { Command } from "../types.js" */
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
 

@@ -1,6 +1,7 @@
 // What the scripts print, among the room's reloads and errors.
 
-import { h, iconButton, show } from "../ui/dom.js";
+import { h, show } from "../ui/dom.js";
+import { iconButton } from "../ui/icon.js";
 import { scriptError } from "../ui/script-error.js";
 
 const MOST_LINES = 500;

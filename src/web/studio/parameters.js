@@ -1,6 +1,8 @@
 // A control for each of a game's parameters, and the changes from its defaults, ready to copy.
 
-import { copy, fill, h, icon, iconButton, setAttribute, setText, show } from "../ui/dom.js";
+import { copy } from "../ui/clipboard.js";
+import { fill, h, setAttribute, setText, show } from "../ui/dom.js";
+import { icon, iconButton } from "../ui/icon.js";
 
 /** @import { ParamSpec, ParamValue, Studio } from "../types.js" */
 /** @typedef {(name: string, value: ParamValue | null) => Promise<void>} Apply Null restores the default. */

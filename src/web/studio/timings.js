@@ -1,6 +1,6 @@
 // Where a tick's time goes: the rules, the view and each NPC.
 
-import { fill, h, setText } from "../ui/dom.js";
+import { fill, h, setText, show } from "../ui/dom.js";
 
 /** @param {number} micros */
 const duration = (micros) => (micros < 1000 ? `${micros.toFixed(1)} µs` : `${(micros / 1000).toFixed(1)} ms`);
@@ -18,7 +18,9 @@ export class Timings {
       ...npcs.map(({ seat, npc, micros }) => ({ name: `Seat ${seat}: ${npc}`, micros })),
     ];
     const total = parts.reduce((sum, part) => sum + part.micros, 0);
-    setText(this.#total, `${duration(total)}: ${((100 * total) / budget).toFixed(1)}% of ${duration(budget)}`);
+    const share = `${duration(total)}: ${((100 * total) / budget).toFixed(1)}% of ${duration(budget)}`;
+    setText(this.#total, total ? share : "Measured while the match runs.");
+    show(this.#rows, total);
     const cells = parts.flatMap(({ name, micros }) => {
       const bar = h("span.bar");
       bar.style.width = `${(100 * micros) / (total || 1)}%`;

@@ -60,71 +60,34 @@ export function fill(element, ...children) {
   element.replaceChildren(...h("div", ...children).childNodes);
 }
 
-/** One of the shapes that style/icons.css draws. @param {string} name */
-export function icon(name) {
-  return h("span.icon", { "data-icon": name, "aria-hidden": true });
-}
-
-/** @param {string} name @param {string} label @param {() => unknown} onclick */
-export function iconButton(name, label, onclick) {
-  const button = h("button.quiet.square", { type: "button", onclick }, icon(name));
-  setIcon(button, name, label);
-  return button;
-}
-
-/** @param {HTMLElement} button @param {string} name @param {string} label */
-export function setIcon(button, name, label) {
-  setAttribute(button.children[0], "data-icon", name);
-  setAttribute(button, "title", label);
-  setAttribute(button, "aria-label", label);
-}
-
-/** A modal with a title and a close button. @param {string} title @param {...(Child | Child[])} content */
-export function dialog(title, ...content) {
-  const close = iconButton("close", "Close", () => element.close());
-  const element = h("dialog.card", { "aria-label": title }, h("h2", title), ...content, close);
-  element.addEventListener("close", () => element.remove());
-  document.body.append(element);
-  element.showModal();
-  return element;
-}
-
-/** @param {string} text */
-export function toast(text) {
-  document.querySelector(".toast")?.remove();
-  const element = h("div.toast", { role: "status" }, text);
-  document.body.append(element);
-  setTimeout(() => element.remove(), 2500 + 50 * text.length);
-}
-
-/** An error as a sentence or two. @param {any} error */
-export function explain(error) {
-  const sentences = [error.message, error.help].filter(Boolean);
-  return sentences.map((text) => text[0].toUpperCase() + text.slice(1).replace(/(?<![.?])$/, ".")).join(" ");
-}
+/** What each child of a list was built from, as JSON. @type {WeakMap<Element, string>} */
+const builtFrom = new WeakMap();
 
 /**
- * Wraps a handler so that its failure is shown.
- * @template {unknown[]} Args @param {(...args: Args) => unknown} action @returns {(...args: Args) => Promise<void>}
+ * Gives `list` a child for each item. A child whose item is unchanged stays, so it keeps the focus and is not replaced
+ * under the pointer.
+ * @template Item @param {Element} list @param {Item[]} items @param {(item: Item) => Element} build
  */
-export function attempt(action) {
-  return async (...args) => {
-    try {
-      await action(...args);
-    } catch (error) {
-      toast(explain(error));
-    }
-  };
+export function showEach(list, items, build) {
+  const spare = new Map([...list.children].map((child) => [builtFrom.get(child), child]));
+  const children = items.map((item) => {
+    const json = JSON.stringify(item);
+    const child = spare.get(json) ?? build(item);
+    spare.delete(json);
+    builtFrom.set(child, json);
+    return child;
+  });
+  setChildren(list, children);
 }
 
-/** Browsers keep the clipboard from pages on plain HTTP, so there the text is shown, selected. @param {string} text */
-export async function copy(text, done = "Copied") {
-  try {
-    await navigator.clipboard.writeText(text);
-    toast(done);
-  } catch {
-    const field = h("textarea", { readonly: true, "aria-label": "Text to copy" }, text);
-    dialog("Copy this", field);
-    field.select();
-  }
+/** Unlike `fill`, it does not touch a child that is in its place. @param {Element} list @param {Element[]} children */
+export function setChildren(list, children) {
+  const kept = new Set(children);
+  for (const child of [...list.children]) if (!kept.has(child)) child.remove();
+  children.forEach((child, at) => {
+    if (list.children[at] !== child) list.insertBefore(child, list.children[at]);
+  });
 }
+
+/** One of a select's choices. @param {(string | number)[]} choice A value and its words. */
+export const option = ([value, words]) => h("option", { value }, words);

@@ -16,10 +16,10 @@ export class EventLines {
   #options;
 
   /**
-   * @param {{ seconds?: number, count?: number, only?: (line: Line) => boolean }} [options] A line stays for `seconds`
+   * @param {{ seconds: number, count: number, only?: (line: Line) => boolean }} options A line stays for `seconds`
    *   of the match, while it is among the newest `count`.
    */
-  constructor({ seconds = 6, count = 5, only = () => true } = {}) {
+  constructor({ seconds, count, only = () => true }) {
     this.#options = { seconds, count, only };
   }
 

@@ -1,4 +1,4 @@
-// Times and numbers as people read and type them.
+// Times, numbers and errors as people read and type them.
 
 /** As `1:23`, or `1:01:23` from an hour on. @param {number} seconds */
 export function clock(seconds) {
@@ -38,4 +38,10 @@ export function ago(then) {
   if (minutes < 60) return `${minutes} min ago`;
   if (minutes < 24 * 60) return `${counted(Math.floor(minutes / 60), "hour")} ago`;
   return new Date(then).toLocaleDateString(undefined, { dateStyle: "medium" });
+}
+
+/** An error as a sentence or two. @param {any} error */
+export function explain(error) {
+  const sentences = [error.message, error.help].filter(Boolean);
+  return sentences.map((text) => text[0].toUpperCase() + text.slice(1).replace(/(?<![.?])$/, ".")).join(" ");
 }

@@ -1,6 +1,7 @@
 // The bar at the top of every page.
 
-import { explain, h } from "./dom.js";
+import { h } from "./dom.js";
+import { explain } from "./format.js";
 
 /** @param {...import("./dom.js").Child} content */
 export function masthead(...content) {

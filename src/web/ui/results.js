@@ -1,8 +1,9 @@
 // The screen at the end of a match: who won, every holder's line, and the replay.
 
-import { url } from "../api.js";
-import { fill, h, icon, show } from "./dom.js";
+import { replayPath, url } from "../api.js";
+import { fill, h, show } from "./dom.js";
 import { clock, ordinal, score } from "./format.js";
+import { icon } from "./icon.js";
 import { scriptError } from "./script-error.js";
 import { holderName, seatBadge } from "./seat.js";
 import { verdict } from "./verdict.js";
@@ -11,7 +12,7 @@ import { verdict } from "./verdict.js";
 
 /** @param {string} id */
 export function downloadLink(id, label = "Download replay") {
-  const link = { href: url(`api/replays/${encodeURIComponent(id)}`), download: `${id}.gsr` };
+  const link = { href: url(replayPath(id)), download: `${id}.gsr` };
   return h("a.button", link, icon("download"), label);
 }
 
@@ -43,6 +44,7 @@ export class Results {
   #sheet({ match, frame, assets: { info } }) {
     const { ending, tick, tickRate } = frame;
     const results = [...(ending?.results ?? [])].sort((a, b) => a.rank - b.rank);
+    const teams = info.teams.map((team) => team.name);
     const rows = results.map((line) => {
       const part = (line.from > 1 || line.to < tick) && `${clock(line.from / tickRate)}–${clock(line.to / tickRate)}`;
       return h(
@@ -51,12 +53,12 @@ export class Results {
         h("span.rank", ordinal(line.rank)),
         seatBadge(line.seat, frame.seats[line.seat - 1]?.color),
         holderName(line.name),
-        line.team && h("small", info.teams[line.team - 1]?.name),
+        line.team && h("small", teams[line.team - 1]),
         part && h("small", part),
         h("span.points", score(line.score)),
       );
     });
-    const headline = ending?.error ? "A script failed" : match.cutOff ? "Cut off" : verdict(results, info.teams);
+    const headline = ending?.error ? "A script failed" : match.cutOff ? "Cut off" : verdict(results, teams);
     const final = !ending?.error && !match.cutOff;
     return h(
       "div.sheet",

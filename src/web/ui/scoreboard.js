@@ -1,10 +1,11 @@
 // Every seat in order of score, under the teams' scores.
 
-import { fill, h, setAttribute, setText, show } from "./dom.js";
+import { h, setAttribute, setText, show, showEach } from "./dom.js";
 import { score } from "./format.js";
 import { holderName, seatBadge } from "./seat.js";
 
-/** @import { Frame } from "../draw/types.js" */
+/** @import { Frame, SeatLine } from "../draw/types.js" */
+/** @import { GameInfo } from "../types.js" */
 
 export class Scoreboard {
   #teams = h("div.teams");
@@ -14,13 +15,10 @@ export class Scoreboard {
   you = null;
   /** @type {number | null} */
   followed = null;
-  /** @type {{ element: HTMLElement, points: HTMLElement }[]} */
-  #rows = [];
   /** @type {HTMLElement[]} */
-  #teamPoints = [];
+  #rows = [];
   /** @type {number | null} */
   #revealed = null;
-  #holders = "";
   #scores = "";
   /** @type {Frame | null} */
   #frame = null;
@@ -37,7 +35,7 @@ export class Scoreboard {
     if (frame.seats !== this.#frame?.seats) this.#build(frame, assets.info.teams);
     if (frame !== this.#frame) this.#rank(frame);
     this.#frame = frame;
-    this.#rows.forEach(({ element }, index) => {
+    this.#rows.forEach((element, index) => {
       setAttribute(element, "data-you", index + 1 === this.you);
       if (this.#onpick) setAttribute(element, "aria-pressed", index + 1 === this.followed);
     });
@@ -47,40 +45,38 @@ export class Scoreboard {
   /** In a list too long for its box, a player's own row stays in sight. */
   #revealYou() {
     this.#revealed = this.you;
-    if (this.you) this.#rows[this.you - 1]?.element.scrollIntoView({ block: "nearest" });
+    if (this.you) this.#rows[this.you - 1]?.scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {Frame} frame @param {import("../types.js").GameInfo["teams"]} teams */
+  /** @param {Frame} frame @param {GameInfo["teams"]} teams */
   #build({ seats }, teams) {
-    const holders = JSON.stringify([seats, teams]);
-    if (holders === this.#holders) return;
-    [this.#holders, this.#scores] = [holders, ""];
-    const onpick = this.#onpick;
-    this.#rows = seats.map(({ name, kind, color, team }, index) => {
-      const points = h("span.points");
-      const element = h(
-        onpick ? "button.seat" : "div.seat",
-        { "data-kind": kind, "data-seat": index + 1 },
-        onpick && { title: `Follow ${name}`, onclick: () => onpick(index + 1) },
-        seatBadge(index + 1, color),
-        holderName(name),
-        team && h("small", teams[team - 1]?.name),
-        kind === "bot" && h("small", "bot"),
-        h("span.tag.accent.you", "You"),
-        points,
-      );
-      return { element, points };
-    });
-    this.#teamPoints = teams.map(() => h("span.points"));
-    const chips = teams.map(({ name, color }, index) => {
-      const chip = h("div.team", h("span.name", name), this.#teamPoints[index]);
-      chip.style.borderColor = color;
-      return chip;
-    });
-    fill(this.#teams, chips);
+    const holders = seats.map((holder, index) => ({
+      ...holder,
+      seat: index + 1,
+      side: teams[(holder.team ?? 0) - 1]?.name,
+    }));
+    showEach(this.#list, holders, (holder) => this.#row(holder));
+    showEach(this.#teams, teams, teamChip);
     show(this.#teams, teams.length);
-    this.#list.replaceChildren(...this.#rows.map((row) => row.element));
+    this.#rows = /** @type {HTMLElement[]} */ ([...this.#list.children]);
     this.#list.style.setProperty("--count", String(seats.length));
+    this.#scores = "";
+  }
+
+  /** @param {SeatLine & { seat: number, side?: string }} holder */
+  #row({ seat, name, kind, color, side }) {
+    const onpick = this.#onpick;
+    return h(
+      onpick ? "button.seat" : "div.seat",
+      { "data-kind": kind, "data-seat": seat },
+      onpick && { title: `Follow ${name}`, onclick: () => onpick(seat) },
+      seatBadge(seat, color),
+      holderName(name),
+      side && h("small", side),
+      kind === "bot" && h("small", "bot"),
+      h("span.tag.accent.you", "You"),
+      h("span.points"),
+    );
   }
 
   /** Rows stay in seat order in the page and slide to their places, which keeps focus. @param {Frame} frame */
@@ -89,10 +85,20 @@ export class Scoreboard {
     if (key === this.#scores) return;
     this.#scores = key;
     const order = this.#rows.map((_, index) => index).sort((a, b) => scores[b] - scores[a]);
-    order.forEach((index, place) => {
-      this.#rows[index].element.style.setProperty("--place", String(place));
-      setText(this.#rows[index].points, score(scores[index]));
-    });
-    for (const [index, points] of this.#teamPoints.entries()) setText(points, score(teamScores[index] ?? 0));
+    for (const [place, index] of order.entries()) this.#rows[index].style.setProperty("--place", String(place));
+    showPoints(this.#list, scores);
+    showPoints(this.#teams, teamScores);
   }
+}
+
+/** @param {GameInfo["teams"][0]} team */
+function teamChip({ name, color }) {
+  const chip = h("div.team", h("span.name", name), h("span.points"));
+  chip.style.borderColor = color;
+  return chip;
+}
+
+/** @param {Element} list @param {number[]} scores */
+function showPoints(list, scores) {
+  for (const [index, points] of list.querySelectorAll(".points").entries()) setText(points, score(scores[index] ?? 0));
 }

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 
 /** Black or white, whichever reads better on `#rrggbb`. @param {string} color */
-function inkOn(color) {
+export function inkOn(color) {
   const [red, green, blue] = [1, 3, 5].map((at) => (Number.parseInt(color.slice(at, at + 2), 16) / 255) ** 2.2);
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 ? "black" : "white";
 }

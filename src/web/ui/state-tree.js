@@ -1,6 +1,6 @@
 // The match's state as a tree that can be searched, and that marks what has just changed.
 
-import { h, setAttribute, setText, show } from "./dom.js";
+import { h, setAttribute, setChildren, setText, show } from "./dom.js";
 
 /** A table shows this many entries at first, and as many again on request. */
 const PAGE = 50;
@@ -85,10 +85,10 @@ class Table {
       entry.update(value, markNew);
       this.#entries.set(key, entry);
     }
-    for (const [key, entry] of before) if (this.#entries.get(key) !== entry) entry.element.remove();
-    [...this.#entries.values()].forEach(({ element }, at) => {
-      if (this.#list.children[at] !== element) this.#list.insertBefore(element, this.#list.children[at]);
-    });
+    setChildren(
+      this.#list,
+      [...this.#entries.values()].map((entry) => entry.element),
+    );
     show(this.#more, items.length > this.#limit);
     setText(this.#more, `${items.length - this.#limit} more`);
   }

@@ -1,6 +1,7 @@
 // Says over the picture why it is not moving, and counts down to a start.
 
-import { explain, h, setAttribute, setText, show } from "../ui/dom.js";
+import { h, setAttribute, setText, show } from "../ui/dom.js";
+import { explain } from "../ui/format.js";
 
 /** @import { Playhead } from "../player/playhead.js" */
 /** @import { RoomFeed } from "../player/room-feed.js" */

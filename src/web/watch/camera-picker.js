@@ -1,8 +1,9 @@
 // The choice of what to look at: the whole field, the director's shots, or one seat.
 
-import { fill, h, icon, show } from "../ui/dom.js";
+import { h, option, show, showEach } from "../ui/dom.js";
+import { icon } from "../ui/icon.js";
 
-/** @param {string | null} text @returns {import("../player/stage.js").Camera} */
+/** @param {string | null} text @returns {import("../draw/types.js").Camera} */
 export function parseCamera(text) {
   return text === "field" || text === "director" ? text : Math.floor(Number(text)) || "auto";
 }
@@ -31,9 +32,7 @@ export class CameraPicker {
     if (String(names) !== this.#names) {
       this.#names = String(names);
       const fixed = Object.entries({ auto: "Automatic", field: "Whole field", director: "Director" });
-      const choices = [...fixed, ...names.map((name, index) => [index + 1, `Follow ${name}`])];
-      const options = choices.map(([value, label]) => h("option", { value }, label));
-      fill(this.#select, options);
+      showEach(this.#select, [...fixed, ...names.map((name, index) => [index + 1, `Follow ${name}`])], option);
     }
     const stage = this.#stage;
     if (typeof stage.camera === "number" && !names[stage.camera - 1]) stage.camera = "auto";

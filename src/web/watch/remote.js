@@ -1,9 +1,9 @@
 // What a spectator can do to the player. Buttons and keyboard shortcuts both come here.
 
-import { url } from "../api.js";
+import { pageUrl } from "../api.js";
+import { clamp } from "../draw/index.js";
 import { isMarker } from "../player/line-log.js";
-import { clamp } from "../player/playhead.js";
-import { copy } from "../ui/dom.js";
+import { copy } from "../ui/clipboard.js";
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16];
 /** Skipping to an event lands this many seconds before it, to show how it came about. */
@@ -109,6 +109,6 @@ export class Remote {
     if (!match) return;
     const { camera } = this.stage;
     const moment = { t: `${Math.ceil(tick)}t`, camera: camera === "auto" ? null : camera };
-    copy(url(`replay/${encodeURIComponent(match.id)}`, moment).href, "Copied a link to this moment");
+    copy(pageUrl("replay", match.id, moment).href, "Copied a link to this moment");
   }
 }

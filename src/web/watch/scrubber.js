@@ -1,7 +1,7 @@
 // The timeline: a slider over a match's ticks, with a marker for each event that matters.
 
+import { clamp } from "../draw/index.js";
 import { isMarker } from "../player/line-log.js";
-import { clamp } from "../player/playhead.js";
 import { h, setAttribute, setText, show } from "../ui/dom.js";
 import { clock } from "../ui/format.js";
 

@@ -1,6 +1,6 @@
 // The player's keyboard shortcuts. The help dialog lists this same table.
 
-import { isTyping } from "../play/input.js";
+import { isTyping } from "../ui/keys.js";
 
 /**
  * @typedef {object} Shortcut

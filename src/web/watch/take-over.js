@@ -1,9 +1,11 @@
 // Forks a recorded match at the playhead, with the visitor in one of its seats.
 
-import { request, url } from "../api.js";
-import { nameField, rememberJoin } from "../play/place.js";
-import { dialog, explain, h, setText } from "../ui/dom.js";
-import { clock } from "../ui/format.js";
+import { pageUrl, replayPath, request } from "../api.js";
+import { nameField } from "../play/name-field.js";
+import { rememberJoin } from "../play/place.js";
+import { dialog } from "../ui/dialog.js";
+import { h, setText } from "../ui/dom.js";
+import { clock, explain } from "../ui/format.js";
 
 /** @param {import("../player/playhead.js").Moment} moment @param {number | null} followed */
 export function askToTakeOver({ match, frame }, followed) {
@@ -21,10 +23,10 @@ export function askToTakeOver({ match, frame }, followed) {
     event.preventDefault();
     submit.disabled = true;
     try {
-      const path = `api/replays/${encodeURIComponent(match.id)}/takeover`;
+      const path = replayPath(match.id, "takeover");
       const { room } = await request(path, { tick: frame.tick, seat: Number(seat.value) });
       rememberJoin(room, { name: name.value });
-      location.assign(url(`play/${encodeURIComponent(room)}`));
+      location.assign(pageUrl("play", room));
     } catch (error) {
       setText(problem, explain(error));
     }

@@ -1,7 +1,8 @@
 // The bar under the picture: the timeline, and a button for everything that the remote does.
 
-import { h, iconButton, setAttribute, setIcon, setText, show } from "../ui/dom.js";
+import { h, setAttribute, setText, show } from "../ui/dom.js";
 import { clock } from "../ui/format.js";
+import { iconButton, setIcon } from "../ui/icon.js";
 import { SPEEDS } from "./remote.js";
 import { Scrubber } from "./scrubber.js";
 

@@ -1,13 +1,13 @@
 // Decides what is on air: the live match, an instant replay, or the highlight reel between two matches.
 
-import { read } from "../api.js";
+import { matchPath, read } from "../api.js";
 import { Match } from "../player/match.js";
 import { Playhead } from "../player/playhead.js";
 
 /** @import { Moment } from "../player/playhead.js" */
 /** @import { RoomFeed } from "../player/room-feed.js" */
-/** @import { Camera } from "../player/stage.js" */
-/** @import { Highlight, ReplayCue } from "./types.js" */
+/** @import { Camera } from "../draw/types.js" */
+/** @import { Highlight, ReplayCue } from "../types.js" */
 
 /** Seconds behind the match: the director's look-ahead, and the socket's batching. The room counts marks from here. */
 export const LAG = 2.5;
@@ -167,11 +167,11 @@ export class Programme {
   }
 
   /** The replay's file may take a moment to be whole. @param {{ match: Match, ranked: Highlight[] }} reel */
-  async #fetchHighlights(reel, tries = 4) {
+  async #fetchHighlights(reel, wait = 500) {
     try {
-      reel.ranked = await read(`api/matches/${encodeURIComponent(reel.match.id)}/highlights`);
+      reel.ranked = await read(matchPath(reel.match.id, "highlights"));
     } catch {
-      if (tries > 1) setTimeout(() => reel === this.#reel && this.#fetchHighlights(reel, tries - 1), 700);
+      setTimeout(() => reel === this.#reel && this.#fetchHighlights(reel, 2 * wait), wait);
     }
   }
 }

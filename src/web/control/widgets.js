@@ -1,11 +1,11 @@
 // The pieces that the control page's cards are made of.
 
-import { h, setAttribute } from "../ui/dom.js";
+import { h, option } from "../ui/dom.js";
 
 /** @import { Child } from "../ui/dom.js" */
 
 /** @param {string} title @param {...(Child | Child[])} content */
-export const card = (title, ...content) => h("section.card", { "aria-label": title }, h("h3", title), ...content);
+export const card = (title, ...content) => h("section.card", { "aria-label": title }, h("h2.label", title), ...content);
 
 /** @param {string} label @param {() => unknown} onclick @param {string} [key] Its shortcut, a letter. */
 export function button(label, onclick, key) {
@@ -28,8 +28,8 @@ export const textField = (label, maxlength) =>
 
 /** @param {string} label @param {[string | number, string][]} choices Each a value and its words. */
 export function select(label, choices, chosen = choices[0]?.[0]) {
-  const options = choices.map(([value, words]) => h("option", { value, selected: value === chosen }, words));
-  return h("select", { "aria-label": label }, options);
+  const options = choices.map(option);
+  return Object.assign(h("select", { "aria-label": label }, options), { value: String(chosen) });
 }
 
 /** @param {string} label @param {(on: boolean) => unknown} onchange */
@@ -37,15 +37,4 @@ export function checkbox(label, onchange, checked = false) {
   const input = h("input", { type: "checkbox", checked });
   input.addEventListener("change", () => onchange(input.checked));
   return { input, element: h("label.check", input, label) };
-}
-
-/**
- * Rebuilds an element only when its data has changed, so that a button is not replaced under the pointer.
- * @param {HTMLElement} element @param {unknown} data @param {() => Node[]} build
- */
-export function rebuild(element, data, build) {
-  const key = JSON.stringify(data);
-  if (element.dataset.key === key) return;
-  setAttribute(element, "data-key", key);
-  element.replaceChildren(...build());
 }

@@ -11,7 +11,7 @@ const COLUMN = 15.5;
 export class Arrangement {
   #first = h("div.column.first");
   #second = h("div.column.second");
-  /** Holds the cards that take turns. */
+  /** Holds the panels that take turns. */
   deck = h("div.deck");
   #over = h("div.over");
   element = h("main.overlay");

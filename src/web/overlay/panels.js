@@ -1,18 +1,17 @@
-// The overlay's cards about the evening: standings, what chat says, and how to join.
+// The overlay's panels about the evening: standings, what chat says, and how to join.
 
-import { read, roomPath, url } from "../api.js";
+import { pageUrl, roomPath, url } from "../api.js";
 import { fill, h, setAttribute, show } from "../ui/dom.js";
 import { counted, score } from "../ui/format.js";
 import { holderName, seatBadge } from "../ui/seat.js";
 
-/** @import { Status } from "../types.js" */
+/** @import { Chat, Status } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
-/** @import { Chat } from "./types.js" */
 
 const ROWS = 5;
 
-/** A card that is hidden while it has nothing to say, and rebuilt only when that changes. @template Data */
-class Card {
+/** A panel that is hidden while it has nothing to say, and rebuilt only when that changes. @template Data */
+class Panel {
   #key = "";
   #build;
 
@@ -109,17 +108,11 @@ function join({ link, code, open, queue, chat }) {
   ];
 }
 
-/** The address at which viewers reach this server. */
-export async function publicRoot() {
-  const { url: root } = await read("api/server");
-  return root ? root.replace(/\/?$/, "/") : document.baseURI;
-}
-
-export class Cards {
-  standings = new Card("standings", standings);
-  vote = new Card("vote", vote);
-  prediction = new Card("prediction", prediction);
-  join = new Card("join", join);
+export class Panels {
+  standings = new Panel("standings", standings);
+  vote = new Panel("vote", vote);
+  prediction = new Panel("prediction", prediction);
+  join = new Panel("join", join);
   /** @type {string | null} */
   root = null;
 
@@ -131,14 +124,14 @@ export class Cards {
     this.prediction.show(chat && predicting && { ...chat.prediction, colors, best: chat.leaders[0] });
     if (!this.root) return;
     const open = !locked && !invite_only;
-    const link = new URL(`${open ? "play" : "watch"}/${encodeURIComponent(name)}`, this.root);
+    const link = pageUrl(open ? "play" : "watch", name, {}, this.root);
     const code = url(roomPath(name, "qr.svg"), { link: link.href });
     this.join.show({ link, code, open, queue: queue.length, chat: chat && { waiting: chat.waiting, next: chat.next } });
   }
 }
 
-/** Where there is space for one card only, they take turns. @param {HTMLElement} deck @param {number} turn */
+/** Where there is space for one panel only, they take turns. @param {HTMLElement} deck @param {number} turn */
 export function deal(deck, turn) {
-  const cards = [...deck.children].filter((card) => !card.hasAttribute("hidden"));
-  for (const [index, card] of cards.entries()) setAttribute(card, "data-waiting", index !== turn % cards.length);
+  const panels = [...deck.children].filter((panel) => !panel.hasAttribute("hidden"));
+  for (const [index, panel] of panels.entries()) setAttribute(panel, "data-waiting", index !== turn % panels.length);
 }

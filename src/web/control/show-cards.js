@@ -1,18 +1,18 @@
 // The control page's cards for directing: camera, replays and marks, the caption, and the match.
 
-import { h, setAttribute, setText } from "../ui/dom.js";
+import { h, setAttribute, setText, showEach } from "../ui/dom.js";
 import { holderName, seatBadge } from "../ui/seat.js";
-import { button, card, checkbox, form, rebuild, select, textField } from "./controls.js";
+import { button, card, checkbox, form, select, textField } from "./widgets.js";
 
-/** @import { Command, Desk } from "./types.js" */
+/** @import { Command, Desk } from "../types.js" */
 
 /** @param {Command} command */
 export function cameraCard(command) {
   const director = button("Director", () => command("camera", { mode: "director" }), "D");
   const field = button("Whole field", () => command("camera", { mode: "field" }), "F");
   const seats = h("div.follow");
-  /** @param {string} name @param {number} seat */
-  const follow = (name, seat) => {
+  /** @param {{ name: string, seat: number }} holder */
+  const follow = ({ name, seat }) => {
     const onclick = () => command("camera", { mode: "follow", seat });
     return h("button", { onclick, "aria-keyshortcuts": seat < 10 ? seat : null }, seatBadge(seat), holderName(name));
   };
@@ -20,8 +20,8 @@ export function cameraCard(command) {
     element: card("Camera", h("div.row.even", director, field), seats),
     update(/** @type {Desk} */ { status }) {
       const { mode, seat } = status.show.camera;
-      const names = status.seats.map(({ name }) => name);
-      rebuild(seats, names, () => names.map((name, index) => follow(name, index + 1)));
+      const holders = status.seats.map(({ name }, index) => ({ name, seat: index + 1 }));
+      showEach(seats, holders, follow);
       setAttribute(director, "aria-pressed", mode === "director");
       setAttribute(field, "aria-pressed", mode === "field");
       for (const [index, each] of [...seats.children].entries()) setAttribute(each, "aria-pressed", seat === index + 1);
@@ -45,7 +45,7 @@ export function replayCard(command) {
   replay.classList.add("primary", "spacer");
   const live = button("Back to live", () => command("stop_replay"), "L");
   const auto = checkbox("Replay great moments by itself", (on) => command("auto_replay", { on }));
-  const label = textField("Label (optional)", 80);
+  const label = textField("Label (optional)", 60);
   const mark = async () => {
     if (await command("mark", label.value ? { label: label.value } : {})) label.value = "";
   };
@@ -64,7 +64,7 @@ export function replayCard(command) {
 
 /** @param {Command} command */
 export function captionCard(command) {
-  const text = textField("Caption", 140);
+  const text = textField("Caption", 200);
   const seconds = select("Shown for", [
     [10, "10 s"],
     [60, "1 min"],
@@ -113,7 +113,7 @@ export function matchCard(command) {
       start.disabled = phase !== "held" && phase !== "results";
       start.classList.toggle("primary", phase === "held");
       hold.input.checked = desk.hold;
-      rebuild(games, desk.games, () => desk.games.map((name) => h("option", { selected: name === game }, name)));
+      showEach(games, desk.games, (name) => h("option", { selected: name === game }, name));
     },
   };
 }

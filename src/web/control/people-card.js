@@ -1,11 +1,13 @@
 // The control page's card for running an evening: who may join, who is here, invites and bans.
 
-import { copy, h, setText } from "../ui/dom.js";
+import { pageUrl, publicRoot } from "../api.js";
+import { copy } from "../ui/clipboard.js";
+import { h, setText, showEach } from "../ui/dom.js";
 import { holderName } from "../ui/seat.js";
-import { publicRoot } from "./cards.js";
-import { button, card, checkbox, form, rebuild, textField } from "./controls.js";
+import { attempt } from "../ui/toast.js";
+import { button, card, checkbox, form, textField } from "./widgets.js";
 
-/** @import { Command, Desk, Person } from "./types.js" */
+/** @import { Command, Desk, Person } from "../types.js" */
 
 const ORDER = ["pending", "seated", "queued", "watching"];
 const LOOPBACK = /^(localhost|127\..*|\[::1\])$/;
@@ -15,25 +17,25 @@ export function peopleCard(command, room) {
   const lock = checkbox("Lock joins", (on) => command("lock", { on }));
   const approval = checkbox("Approve names", (on) => command("approval", { on }));
   const rotate = checkbox("Rotate the queue", (on) => command("rotate", { on }));
-  const guest = textField("Guest's name (optional)", 24);
-  const list = h("ul.people");
+  const guest = textField("Guest's name (optional)", 20);
+  const [people, invites, bans] = [h("ul"), h("ul"), h("ul")];
   const warning = h("p.dim.warning");
   publicRoot().then((root) => {
     if (!LOOPBACK.test(new URL(root).hostname)) return;
     setText(warning, "Join links work only on this computer. Serve with --public-url to let others in.");
-  }, reportError);
+  }, console.warn);
 
-  /** @param {string} code */
-  async function copyInvite(code) {
-    const link = new URL(`play/${encodeURIComponent(room)}?invite=${encodeURIComponent(code)}`, await publicRoot());
-    await copy(link.href, "Copied the invite link");
-  }
+  // With the name that the host gave, a guest needs no approval.
+  const copyInvite = attempt(async (/** @type {string} */ invite, /** @type {string | null} */ name) => {
+    await copy(pageUrl("play", room, { invite, name }, await publicRoot()).href, "Copied the invite link");
+  });
 
   async function invite() {
-    const reply = await command("invite", guest.value ? { name: guest.value } : {});
+    const name = guest.value || null;
+    const reply = await command("invite", { name });
     if (!reply) return;
     guest.value = "";
-    await copyInvite(reply.invite);
+    await copyInvite(reply.invite, name);
   }
 
   /** @param {string} name @param {string} state @param {HTMLElement[]} actions */
@@ -54,32 +56,27 @@ export function peopleCard(command, room) {
     return element;
   }
 
-  /** @param {Desk} desk */
-  const rows = ({ people, invites, bans }) => [
-    ...people.toSorted((a, b) => ORDER.indexOf(a.place) - ORDER.indexOf(b.place)).map(personRow),
-    ...invites.map(({ invite, name, used }) =>
-      row(
-        name || "Guest",
-        used ? "invite in use" : "invited",
-        button("Copy link", () => copyInvite(invite)),
-        button("Revoke", () => command("revoke", { invite })),
-      ),
-    ),
-    ...bans.map((name) =>
-      row(
-        name,
-        "banned",
-        button("Unban", () => command("unban", { name })),
-      ),
-    ),
-  ];
+  /** @param {Desk["invites"][0]} guest */
+  function inviteRow({ invite, name, used }) {
+    const actions = [
+      button("Copy link", () => copyInvite(invite, name)),
+      button("Revoke", () => command("revoke", { invite })),
+    ];
+    return row(name || "Guest", used ? "invite in use" : "invited", ...actions);
+  }
+
+  /** @param {string} name */
+  function banRow(name) {
+    const unban = button("Unban", () => command("unban", { name }));
+    return row(name, "banned", unban);
+  }
 
   const reset = button("Reset standings", () => command("reset_standings"));
   return {
     element: card(
       "People",
       h("div.row", lock.element, approval.element, rotate.element),
-      list,
+      h("div.people", people, invites, bans),
       form(invite, guest, button("Invite", invite), reset),
       warning,
     ),
@@ -88,7 +85,10 @@ export function peopleCard(command, room) {
       approval.input.checked = desk.approval;
       rotate.input.checked = desk.rotate;
       reset.disabled = desk.status.standings.length === 0;
-      rebuild(list, [desk.people, desk.invites, desk.bans], () => rows(desk));
+      const present = desk.people.toSorted((a, b) => ORDER.indexOf(a.place) - ORDER.indexOf(b.place));
+      showEach(people, present, personRow);
+      showEach(invites, desk.invites, inviteRow);
+      showEach(bans, desk.bans, banRow);
     },
   };
 }

@@ -36,7 +36,7 @@ export function readOptions(query) {
     theme: option("theme", new RegExp(`^(${THEMES.join("|")})$`), THEMES.join(", ")) ?? THEMES[0],
     accent: option("accent", /^[\da-f]{6}$/i, "a colour such as ff5500"),
     volume: Number(option("volume", /^(\d?\d|100)$/, "0 to 100") ?? DEFAULT_VOLUME) / 100,
-    camera: /** @type {import("../player/stage.js").Camera | null} */ (Number(camera) || camera),
+    camera: /** @type {import("../draw/types.js").Camera | null} */ (Number(camera) || camera),
     replays: flag("replays", true),
     mistakes,
   };
@@ -45,5 +45,3 @@ export function readOptions(query) {
   }
   return options;
 }
-
-/** @typedef {ReturnType<typeof readOptions>} Options */

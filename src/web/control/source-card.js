@@ -1,10 +1,11 @@
 // Builds the overlay's URL from the streamer's choices, and hands it over as a link or as a file.
 
-import { url } from "../api.js";
-import { copy, h } from "../ui/dom.js";
-import { button, card, checkbox, select } from "./controls.js";
-import { DEFAULT_VOLUME, PARTS, THEMES } from "./options.js";
+import { pageUrl, url } from "../api.js";
+import { DEFAULT_VOLUME, PARTS, THEMES } from "../overlay/options.js";
+import { copy } from "../ui/clipboard.js";
+import { h } from "../ui/dom.js";
 import { waitingPage } from "./waiting-page.js";
+import { button, card, checkbox, select } from "./widgets.js";
 
 /** @param {string} room @param {(address: URL) => void} preview Called at once, and on each change. */
 export function sourceCard(room, preview) {
@@ -24,7 +25,7 @@ export function sourceCard(room, preview) {
 
   function address() {
     const chosen = PARTS.filter((_, index) => parts[index].input.checked);
-    const overlay = url(`overlay/${encodeURIComponent(room)}`, {
+    const overlay = pageUrl("overlay", room, {
       parts: chosen.length > 0 && chosen.length < PARTS.length ? chosen.join() : null,
       transparent: transparent.input.checked ? "on" : null,
       theme: theme.value === THEMES[0] ? null : theme.value,
