@@ -1,154 +1,154 @@
-// Directing a show and running an evening from the control page, with Twitch chat from an IRC server of our own.
-
+// Directing a show and running an evening from the control page, and Twitch chat.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
-import { drawnTick, grandstand, launch, serve, TOKEN, temporaryFolder, until } from "./harness.mjs";
-import { expectText, HAND, locate, RUNNERS, TRACK } from "./track.mjs";
+import { serveShow } from "./chat.mjs";
+import { filming, filmUntil } from "./film.mjs";
+import { CLIPBOARD, expectText, grandstand, launch, TOKEN, until } from "./harness.mjs";
+import { joinAs, locate, RUNNERS, serveTrack } from "./track.mjs";
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 
-/** Paused first, or a match that is older than its new duration would end before the step. */
-async function finishMatch(server, room) {
-  await server.api(`/api/rooms/${room}/pause`, {});
-  await server.api(`/api/rooms/${room}/set`, { params: { duration: 10 } });
-  await server.api(`/api/rooms/${room}/step`, { ticks: 240 });
-}
-
-/** Joins from a page's own origin. The last notice's type is in `window.places[name]`. */
-function joinAs(page, name, invite = "") {
-  return page.evaluate(
-    ([name, invite]) => {
-      window.places ??= {};
-      const query = new URLSearchParams(invite ? { name, invite } : { name });
-      const socket = new WebSocket(`ws://${location.host}/api/rooms/track/play?${query}`);
-      socket.onclose = () => (window.places[name] = "closed");
-      socket.onmessage = ({ data }) => {
-        const type = typeof data === "string" && JSON.parse(data).type;
-        if (["pending", "queued", "seated"].includes(type)) window.places[name] = type;
-      };
-    },
-    [name, invite],
-  );
+/** The control page, with a way to wait for a toast and one to read what a button copies. */
+async function openDesk(browser, server) {
+  const prepare = filming({ toast: ".toast" });
+  const desk = await browser.open(`${server.url}/control/track#token=${TOKEN}`, { ...CLIPBOARD, prepare });
+  const toasted = (pattern) => filmUntil(desk, ({ toast }) => pattern.test(toast));
+  const copied = async (within, name, pattern) => {
+    await desk.evaluate(() => document.querySelector(".toast")?.remove());
+    await press(within, name);
+    await toasted(pattern);
+    return desk.evaluate(() => navigator.clipboard.readText());
+  };
+  return { desk, overlay: desk.frameLocator(".preview"), toasted, copied };
 }
 
 test("the control page directs the overlay, and its marks land in the replay", async (t) => {
-  const server = await serve(t, TRACK);
+  const server = await serveTrack(t);
+  await server.pauseAt(1030);
+  const { match } = await server.status();
   const browser = await launch(t);
   await expectText(await browser.open(`${server.url}/control/track`), ".failure", "needs the token");
-  const desk = await browser.open(`${server.url}/control/track#token=${TOKEN}`);
-  const overlay = desk.frameLocator(".preview");
-  const status = () => server.api("/api/rooms/track");
-  await desk.getByLabel("Replay great moments by itself").uncheck();
+  const { desk, overlay, toasted, copied } = await openDesk(browser, server);
 
+  await desk.getByLabel("Replay great moments by itself").click();
+  await toasted(/Automatic replay is off/);
   await desk.keyboard.press("f");
-  await until("the whole field", async () => (await locate(overlay, HAND)).x);
+  await desk.getByRole("button", { name: "Whole field", pressed: true }).waitFor();
+  await until("the whole field", async () => (await locate(overlay, RUNNERS[2])).width < 26);
   await press(desk, "2 NPC 002");
   await until("a close-up", async () => (await locate(overlay, RUNNERS[2])).width > 40);
-  await expectText(desk, "code", "/api/rooms/track/camera?mode=follow&seat=2");
+  const call = `${server.url}/api/rooms/track/camera?mode=follow&seat=2`;
+  const curl = await copied(desk, "Copy as curl", /your token/);
+  assert.equal(curl, `curl -X POST -H "Authorization: Bearer ${TOKEN}" "${call}"`);
+  assert.equal(await copied(desk, "Copy URL", /OBS/), `${server.url}/overlay/track`);
 
+  await desk.getByLabel("Shown for").selectOption("until cleared");
   await desk.getByRole("textbox", { name: "Caption" }).fill("Grand final");
   await desk.keyboard.press("Enter");
   await expectText(overlay, ".caption", "Grand final");
   await press(desk, "Clear");
   await overlay.locator(".caption p").waitFor({ state: "detached" });
 
-  await until("something to replay", async () => (await drawnTick(overlay)) > 24);
+  // By the time the overlay has caught up with the paused match, so has the server's idea of it.
+  await expectText(overlay, ".slate", "Paused");
+  await desk.getByLabel("Length").selectOption("30");
+  await desk.getByLabel("Speed").selectOption("0.25");
   await press(desk, "Replay");
   await expectText(overlay, ".clip-label", "Replay");
   await press(desk, "Back to live");
   await overlay.locator('[data-air="live"]').waitFor();
 
   await desk.getByLabel("Label (optional)").fill("Look");
-  const earliest = await drawnTick(overlay);
   await press(desk, "Mark");
-  await expectText(desk, ".toast", /mark/i);
-  const latest = await drawnTick(overlay);
-  await press(desk, "Pause");
-  await expectText(overlay, ".slate", "Paused");
+  await toasted(/^Marked/);
   await press(desk, "Resume");
+  await until("the match to go on", async () => (await server.tick()) > 1030);
+  await press(desk, "Pause");
+  await desk.getByRole("button", { name: "Resume" }).waitFor();
 
-  const { match } = await status();
+  await desk.getByLabel("Game", { exact: true }).selectOption("snake");
+  await press(desk, "Play next");
+  await expectText(desk, ".summary", /^Track.*next: snake/);
   await desk.getByLabel("Game", { exact: true }).selectOption("bomber");
   await press(desk, "Play now");
   await expectText(overlay, ".headline h1", /bomber/i);
-  const second = (await status()).match;
+  const second = (await server.status()).match;
   await press(desk, "Restart");
-  await until("another match", async () => (await status()).match !== second);
+  await until("another match", async () => (await server.status()).match !== second);
 
+  await desk.close();
+  await server.stop();
   const [best] = await grandstand("highlights", join(server.replays, `${match}.gsr`));
   assert.match(best.reason, /^Marked: Look/);
-  // The match itself was 60 ticks further on.
-  assert.ok(best.at > earliest - 24 && best.at < latest + 24, `${best.at} is not near ${earliest}–${latest}`);
+  assert.equal(best.at, 1030);
 });
 
-/** Serves the rooms of a `grandstand.toml`. */
-async function serveConfig(t, text) {
-  const config = join(await temporaryFolder(t), "grandstand.toml");
-  await writeFile(config, text);
-  return serve(t, "--config", config);
-}
-
 test("the control page runs an evening", async (t) => {
-  const server = await serveConfig(t, `[rooms.track]\ngame = ${JSON.stringify(TRACK)}\nresults = 1\n`);
-  const desk = await (await launch(t)).open(`${server.url}/control/track#token=${TOKEN}`);
-  const overlay = desk.frameLocator(".preview");
-  const row = (name) => desk.locator(".people li", { hasText: name });
-  const placed = (name, place) => desk.waitForFunction(([name, place]) => window.places[name] === place, [name, place]);
-  const turnOn = async (label) =>
-    Promise.all([desk.waitForResponse((it) => it.request().method() === "POST"), desk.getByLabel(label).click()]);
+  const server = await serveTrack(t, "results = 1");
+  const browser = await launch(t);
+  const { desk, overlay, toasted, copied } = await openDesk(browser, server);
+  const row = (text) => desk.locator(".people li", { hasText: text });
+  const turnOn = async (label, said) => {
+    await desk.getByLabel(label).check();
+    await toasted(new RegExp(`^${said} is on`));
+  };
 
-  await turnOn("Approve names");
-  await joinAs(desk, "Ada");
-  await placed("Ada", "pending");
+  await turnOn("Approve names", "Name approval");
+  const [ada, rude] = [await joinAs(desk, "Ada"), await joinAs(desk, "Rude")];
+  await ada.is("pending");
   assert.ok(!JSON.stringify(await server.api("/api/rooms")).includes("Ada"));
+  await press(row("Rude"), "Refuse");
+  await rude.is("closed");
+  await row("Rude").waitFor({ state: "detached" });
   await press(row("Ada"), "Approve");
   await expectText(overlay, ".scoreboard", "Ada");
 
-  await turnOn("Lock joins");
-  await joinAs(desk, "Mallory");
-  await placed("Mallory", "closed");
+  await turnOn("Lock joins", "The lock");
+  await (await joinAs(desk, "Mallory")).is("closed");
   await expectText(overlay, ".join h2", "Watch along");
-  await desk.getByLabel("Guest's name").fill("Grace");
-  await press(desk, "Invite");
-  await row("Grace").waitFor();
-  await desk.keyboard.press("Escape");
-  await joinAs(desk, "Grace", (await server.api("/api/rooms/track/desk")).invites[0].invite);
-  await placed("Grace", "seated");
+  await desk.getByLabel("Guest's name").fill("Lin");
+  const revoked = new URL(await copied(desk, "Invite", /invite link/));
+  await press(row("Lin"), "Revoke");
+  await row("Lin").waitFor({ state: "detached" });
+  await (await joinAs(desk, "Lin", { invite: revoked.searchParams.get("invite") })).is("closed");
 
-  await turnOn("Hold each match until Start");
-  await finishMatch(server, "track");
+  await desk.getByLabel("Guest's name").fill("Grace");
+  const link = await copied(desk, "Invite", /invite link/);
+  await desk.evaluate(() => navigator.clipboard.writeText(""));
+  assert.equal(await copied(row("Grace"), "Copy link", /invite link/), link);
+  const grace = await browser.open(`${server.url}/watch/track`, { viewport: { width: 400, height: 600 } });
+  await expectText(grace, ".scoreboard", "Ada");
+  await grace.getByRole("button", { name: "Join" }).waitFor({ state: "hidden" });
+  // The link fills in her name, which therefore needs no approval.
+  await grace.goto(link);
+  await press(grace, "Play");
+  await expectText(grace, ".seat[data-you]", "Grace");
+  await press(row(/Grace\s*seat/), "Kick");
+  await expectText(grace, ".place", /host/);
+  await grace.close();
+
+  await turnOn("Rotate the queue", "Rotation");
+  assert.equal((await server.api("/api/rooms/track/desk")).rotate, true);
+  await turnOn("Hold each match until Start", "Hold");
+  await server.finishMatch();
   await expectText(overlay, ".standings", "Ada");
   await expectText(desk, ".masthead .tag", "held");
+  await press(desk, "Reset standings");
+  await overlay.locator(".standings").waitFor({ state: "hidden" });
+  await server.control("set", { params: { duration: null } });
   await press(desk, "Start");
   await expectText(desk, ".masthead .tag", "Live");
 
   await press(row("Ada"), "Ban");
-  await placed("Ada", "closed");
+  await ada.is("closed");
   await press(row("Ada"), "Unban");
   await row("Ada").waitFor({ state: "detached" });
 });
 
 test("chat takes a seat's name, predicts the winner and picks the next game, and the match verifies", async (t) => {
-  const irc = createServer().listen(0, "127.0.0.1");
-  await once(irc, "listening");
-  const connection = once(irc, "connection");
-  process.env.GRANDSTAND_IRC = `127.0.0.1:${irc.address().port}`;
-  const server = await serveConfig(
-    t,
-    `[rooms.show]\nplaylist = [${JSON.stringify(TRACK)}, "bomber", "snake"]\nchannel = "host"\n`,
-  );
-  const [socket] = await connection;
-  socket.on("error", () => {}).resume();
-  t.after(() => irc.close());
-  const say = (user, text) => {
-    const tags = `badge-info=;badges=;color=;display-name=${user};emotes=;id=m;room-id=7;tmi-sent-ts=1;user-id=${user}`;
-    socket.write(`@${tags} :fan!fan@fan.tmi.twitch.tv PRIVMSG #host :${text}\r\n`);
-  };
-
+  const server = await serveShow(t);
+  const { say } = server;
   say("Kai", "!join \u{e0000}");
   for (const user of ["Kai", "Lin", "Lin"]) say(user, "!vote snake");
   say("Moe", "!vote 2");
@@ -159,13 +159,16 @@ test("chat takes a seat's name, predicts the winner and picks the next game, and
   await expectText(page, ".scoreboard", "Kai");
   await expectText(page, ".vote li", /snake2$/);
   await expectText(page, ".vote li", /bomber1$/);
-  assert.deepEqual(await page.locator(".prediction .points").allTextContents(), ["1", "1"]);
+  const picks = () => page.locator(".prediction .points").allTextContents();
+  await until("a pick for each seat", async () => String(await picks()) === "1,1");
 
-  const { match } = await server.api("/api/rooms/show");
-  await finishMatch(server, "show");
+  const { match } = await server.status();
+  await server.finishMatch();
   await expectText(page, ".prediction", /Called it.*Lin$/);
-  await server.api("/api/rooms/show/start", {});
+  await server.control("start");
   await expectText(page, ".headline h1", /snake/i);
+
+  await server.stop();
   const file = join(server.replays, `${match}.gsr`);
   assert.equal((await grandstand("verify", file))[0].ok, true);
   assert.ok((await grandstand("info", file)).results.some((line) => line.name === "Kai"));

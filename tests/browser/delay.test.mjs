@@ -2,10 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { drawnTick, launch, serve, until } from "./harness.mjs";
-import { expectPicture, expectText, TRACK } from "./track.mjs";
-
-const DELAY = 8;
+import { drawnTick, expectText, launch, until } from "./harness.mjs";
+import { expectPicture, serveTrack } from "./track.mjs";
 
 /** Runs in the page. What each path answers, and the newest tick in what it and a new socket send. */
 async function snoop(paths) {
@@ -34,23 +32,22 @@ async function snoop(paths) {
   return [...answers, ...[...heard].map(([path, text]) => ({ path, ok: true, text }))];
 }
 
-test("no route gives away the last seconds of a delayed room, and its match airs to the end", async (t) => {
-  const server = await serve(t, TRACK, "--delay", String(DELAY));
-  const control = (name, fields = {}) => server.api(`/api/rooms/track/${name}`, fields);
+/** Says whether every question was asked within the delay. If not, the answers prove nothing. */
+async function snipe(t, delay) {
+  // Held, so that no earlier match leaves a replay with results in it.
+  const server = await serveTrack(t, `delay = ${delay}\nhold = true`);
+  await server.pauseAt(24);
+  const { match } = await server.status();
   const page = await (await launch(t)).open(`${server.url}/overlay/track?camera=field&replays=off`);
-  await expectPicture(page, (tick) => tick > 0);
-  const { match } = await server.api("/api/rooms/track");
+  await page.locator(`[data-match="${match}"]`).waitFor();
+  await expectPicture(page, 24);
   const { paths: routes } = await server.api("/api/openapi.json");
 
   // The secrets: a leap forward that scores 25 points, the match's end, and the next match.
   const secretsBegan = performance.now();
-  for (const ticks of [1000, 2000, 3000]) {
-    await control("step", { ticks: 1000 });
-    await until("the leap", async () => (await server.api("/api/rooms/track")).tick > ticks);
-  }
-  const { tick: last } = await server.api("/api/rooms/track");
-  await control("restart");
-  const { match: next } = await server.api("/api/rooms/track");
+  for (let leap = 0; leap < 3; leap++) await server.control("step", { ticks: 1000 });
+  await server.control("restart");
+  const { match: next } = await server.api("/api/rooms/track/state");
   assert.notEqual(next, match);
 
   const values = { room: ["track"], game: ["track"], id: [match, next], n: [0, 10, 31] };
@@ -63,9 +60,9 @@ test("no route gives away the last seconds of a delayed room, and its match airs
     .flatMap(expand);
   const answers = await page.evaluate(snoop, paths);
   const drawn = await drawnTick(page);
-  assert.ok(performance.now() - secretsBegan < DELAY * 1000, "the machine was too slow to ask within the delay");
+  if (performance.now() - secretsBegan >= delay * 1000) return false;
 
-  assert.ok(drawn < 1000);
+  assert.equal(drawn, 24);
   for (const { path, ok, text } of answers.filter(({ path }) => !path.includes("openapi"))) {
     if ((path.startsWith("/api/") && path.includes(next)) || /replays\/|highlights|segments\/[1-9]/.test(path))
       assert.ok(!ok, path);
@@ -81,9 +78,16 @@ test("no route gives away the last seconds of a delayed room, and its match airs
 
   const download = () => fetch(`${server.url}/api/replays/${match}`).then((response) => response.ok);
   await until("the replay to be public", download);
-  assert.ok(performance.now() - secretsBegan >= DELAY * 1000);
+  assert.ok(performance.now() - secretsBegan >= delay * 1000);
   await page.locator(`[data-match="${next}"]`).waitFor();
   const about = await (await fetch(`${server.url}/api/matches/${match}`)).json();
-  assert.equal(about.ticks, last);
+  assert.equal(about.ticks, 3024);
   await expectText(page, ".headline .tag", "Live");
+  return true;
+}
+
+test("no route gives away the last seconds of a delayed room, and its match airs to the end", async (t) => {
+  // A slow machine needs a longer delay to ask everything within it.
+  for (const delay of [4, 15, 45]) if (await snipe(t, delay)) return;
+  assert.fail("no delay was long enough to ask within");
 });

@@ -1,11 +1,10 @@
-// What every browser test shares: a real server in a temporary folder, a real Chromium, and ways to read a canvas.
+// What every browser test shares: a real server in a temporary folder, a real Chromium, and ways to wait for it.
 
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
-import { createServer } from "node:net";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,6 +16,8 @@ export const REPO = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = resolve(process.env.GRANDSTAND ?? join(REPO, "target/debug/grandstand"));
 export const TOKEN = "browser-test-token";
 export const PHONE = { viewport: { width: 390, height: 844 }, deviceScaleFactor: 2, hasTouch: true, isMobile: true };
+
+export const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
 
 /** Generous, because it only bounds a failure. */
 const PATIENCE = 60_000;
@@ -38,34 +39,38 @@ export async function grandstand(...args) {
   return JSON.parse(stdout);
 }
 
+const cleanups = new WeakMap();
+
+/** Runs `cleanup` when the test `t` ends, the newest first: a page closes before its server, and that before its folder. */
+export function defer(t, cleanup) {
+  if (!cleanups.has(t)) {
+    cleanups.set(t, []);
+    t.after(() => cleanups.get(t).reduceRight((done, next) => done.finally(next), Promise.resolve()));
+  }
+  cleanups.get(t).push(cleanup);
+}
+
 /** A new folder, removed when the test `t` ends. */
 export async function temporaryFolder(t) {
   const folder = await mkdtemp(join(tmpdir(), "grandstand-"));
-  t.after(() => rm(folder, { recursive: true, force: true, maxRetries: 10 }));
+  defer(t, () => rm(folder, { recursive: true, force: true, maxRetries: 10 }));
   return folder;
-}
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await promisify(probe.close.bind(probe))();
-  return port;
 }
 
 /** Runs `grandstand serve ...args` on loopback until the test `t` ends. `stop` and `start` keep its port and replays. */
 export async function serve(t, ...args) {
+  const replays = join(await temporaryFolder(t), "replays");
+  await mkdir(replays);
   let child;
+  let address = "127.0.0.1:0";
+
+  /** Once it has stopped, every replay is whole. */
   const stop = async () => {
-    if (!child || child.exitCode !== null || child.signalCode !== null) return;
+    if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
     child.kill("SIGTERM");
     await once(child, "exit");
   };
-  t.after(stop);
-  const replays = join(await temporaryFolder(t), "replays");
-  await mkdir(replays);
-  const address = `127.0.0.1:${await freePort()}`;
-  const url = `http://${address}`;
+  defer(t, stop);
 
   const start = async () => {
     let log = "";
@@ -73,26 +78,56 @@ export async function serve(t, ...args) {
     child = spawn(BINARY, ["serve", ...args, ...options], { cwd: REPO });
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));
     await once(child, "spawn");
-    await until("the server to answer", () => {
+    address = await until("the server's link", () => {
       assert.equal(child.exitCode, null, `the server ended:\n${log}`);
-      return fetch(`${url}/healthz`).then(
-        (response) => response.ok,
-        () => false,
-      );
+      return /http:\/\/(127\.0\.0\.1:\d+)\/#token/.exec(log)?.[1];
     });
   };
 
   /** GETs `path`, or POSTs `body` to it, with the token. Returns the JSON answer, if there is one. */
   const api = async (path, body, method = body ? "POST" : "GET") => {
-    const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
-    const response = await fetch(url + path, { method, headers, body: JSON.stringify(body) });
+    const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json", connection: "close" };
+    const response = await fetch(`http://${address}${path}`, { method, headers, body: JSON.stringify(body) });
     const text = await response.text();
     assert.ok(response.ok, `${method} ${path}: ${response.status} ${text}`);
     return text ? JSON.parse(text) : undefined;
   };
 
   await start();
-  return { url, replays, api, start, stop };
+  return { url: `http://${address}`, replays, api, start, stop };
+}
+
+/** Serves the rooms of a `grandstand.toml`. */
+export async function serveConfig(t, text) {
+  const config = join(await temporaryFolder(t), "grandstand.toml");
+  await writeFile(config, text);
+  return serve(t, "--config", config);
+}
+
+/** A server, with calls to one of its rooms. */
+export function withRoom(server, room) {
+  const control = (name, fields = {}) => server.api(`/api/rooms/${room}/${name}`, fields);
+  /** The match's tick as it is now. The one in a status may be a moment old. */
+  const tick = async () => (await server.api(`/api/rooms/${room}/state`)).tick;
+
+  /** Leaves a new match paused at exactly this tick. It starts slowly, so that it cannot run past before the pause. */
+  const pauseAt = async (wanted) => {
+    await control("speed", { speed: 0.1 });
+    await control("restart");
+    await control("pause");
+    await control("speed", { speed: 1 });
+    for (let now = await tick(); now !== wanted; now = await tick()) {
+      await control("step", { ticks: Math.min(1000, wanted - now) });
+    }
+  };
+
+  /** Paused first, or a match that is older than its new duration would end before the step. */
+  const finishMatch = async () => {
+    await control("pause");
+    await control("set", { params: { duration: 10 } });
+    await control("step", { ticks: 240 });
+  };
+  return { ...server, control, tick, pauseAt, finishMatch, status: () => server.api(`/api/rooms/${room}`) };
 }
 
 function findChromium() {
@@ -109,7 +144,7 @@ export async function launch(t) {
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   const browser = await chromium.launch({ executablePath: findChromium(), args });
   const faults = [];
-  t.after(async () => {
+  defer(t, async () => {
     await browser.close();
     assert.deepEqual(faults, []);
   });
@@ -153,4 +188,9 @@ export function difference(a, b) {
 /** The tick that a stage has drawn, or NaN before its first picture. */
 export async function drawnTick(page, selector = ".stage canvas") {
   return Number((await page.locator(selector).first().getAttribute("data-tick")) ?? Number.NaN);
+}
+
+/** Waits for an element that matches `selector` to show `text`. */
+export function expectText(page, selector, text) {
+  return page.locator(selector, { hasText: text }).first().waitFor();
 }

@@ -1,27 +1,23 @@
 // The overlay, as OBS would run it.
 
 import assert from "node:assert/strict";
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { drawnTick, launch, serve, TOKEN, temporaryFolder, until } from "./harness.mjs";
-import { expectPicture, expectText, TRACK } from "./track.mjs";
+import { Decoder } from "../../src/web/draw/index.js";
+import { parseTime } from "../../src/web/ui/format.js";
+import { filming, filmUntil } from "./film.mjs";
+import { drawnTick, expectText, launch, serve, TOKEN, temporaryFolder, until, withRoom } from "./harness.mjs";
+import { expectPicture, serveTrack } from "./track.mjs";
 
 const OBS = { viewport: { width: 800, height: 600 } };
 
-/** A server whose room is `ticks` into its match, and replays nothing by itself. */
-async function serveTrack(t, ticks = 0) {
-  const server = await serve(t, TRACK);
-  const control = (name, fields = {}) => server.api(`/api/rooms/track/${name}`, fields);
-  await control("auto_replay", { on: false });
-  await control("camera", { mode: "field" });
-  if (ticks) await control("step", { ticks });
-  await control("resume");
-  return { ...server, control };
+/** Keeps the whole field on air, and live. */
+async function holdStill(server) {
+  await server.control("auto_replay", { on: false });
+  await server.control("camera", { mode: "field" });
+  return server;
 }
-
-const onAir = (page, what) => page.locator(`.overlay[data-air="${what}"]`).waitFor();
 
 /** The share of the whole page's pixels that are clear, and that are solid, as OBS would get them. */
 async function coverage(page) {
@@ -37,9 +33,10 @@ async function coverage(page) {
 }
 
 test("its URL chooses the parts and a transparent background, and it fits sources of any shape", async (t) => {
-  const server = await serveTrack(t);
+  const server = await holdStill(await serveTrack(t));
   // Without animations, parts are in their places at once.
-  const page = await (await launch(t)).open(`${server.url}/overlay/track`, { ...OBS, reducedMotion: "reduce" });
+  const options = { ...OBS, reducedMotion: "reduce", prepare: filming({ toast: ".toast" }) };
+  const page = await (await launch(t)).open(`${server.url}/overlay/track`, options);
   await expectPicture(page, (tick) => tick > 0);
   assert.deepEqual(await coverage(page), { clear: 0, solid: 1 });
   assert.equal(await page.locator("button, a, input").count(), 0);
@@ -53,6 +50,9 @@ test("its URL chooses the parts and a transparent background, and it fits source
     [800, 600, "side"],
   ]) {
     await page.setViewportSize({ width, height });
+    await page.waitForFunction((width) => innerWidth === width, width);
+    // The page hears of its new size at its next frame.
+    await page.evaluate(() => new Promise(requestAnimationFrame));
     await page.locator(`[data-layout="${layout}"]`).waitFor();
     const canvas = page.locator(".stage canvas").first();
     await until("a pixel of canvas for each pixel of the source", () =>
@@ -75,13 +75,13 @@ test("its URL chooses the parts and a transparent background, and it fits source
   assert.ok(field.clear > 0.95 && field.solid > 0.003, JSON.stringify(field));
 
   await page.goto(`${server.url}/overlay/track?parts=scoreboard&transparent&them=day`);
-  await expectText(page, ".toast", "There is no option “them”");
+  await filmUntil(page, ({ toast }) => toast.includes("There is no option “them”"));
   await expectText(page, ".scoreboard", "NPC 002");
   assert.equal(await page.locator("canvas, .join").count(), 0);
 });
 
 test("the local file waits for the server, and the overlay outlasts a restart", async (t) => {
-  const server = await serveTrack(t);
+  const server = await holdStill(await serveTrack(t));
   const browser = await launch(t);
   const desk = await browser.open(`${server.url}/control/track#token=${TOKEN}`);
   await desk.getByLabel("Theme").selectOption("neon");
@@ -97,10 +97,14 @@ test("the local file waits for the server, and the overlay outlasts a restart", 
   await server.start();
   await page.waitForURL(`${server.url}/overlay/track?theme=neon`);
   const onMatch = async () => {
-    const { match } = await server.api("/api/rooms/track");
-    await server.control("camera", { mode: "field" });
-    await page.locator(`[data-match="${match}"]`).waitFor();
-    await expectPicture(page, (tick) => tick > 5);
+    const { match } = await server.status();
+    await holdStill(server);
+    // Once the caption is there, so is the word on the camera.
+    await server.control("caption", { text: match });
+    await expectText(page, ".caption", match);
+    await page.locator(`[data-match="${match}"][data-air="live"]`).waitFor();
+    const drawn = await drawnTick(page);
+    await expectPicture(page, (tick) => tick > drawn);
   };
   await onMatch();
 
@@ -109,49 +113,54 @@ test("the local file waits for the server, and the overlay outlasts a restart", 
   await expectText(page, ".slate", "Back in a moment");
   await server.start();
   await onMatch();
-  assert.equal(await page.locator(".slate").textContent(), "");
+  await page.locator(".slate").waitFor({ state: "hidden" });
   assert.equal(await page.evaluate(() => window.neverReloaded), true);
 });
 
 test("an instant replay plays in slow motion, by a call, a key or itself, and returns to live", async (t) => {
-  const server = await serveTrack(t, 200);
-  const page = await (await launch(t)).open(`${server.url}/overlay/track`, OBS);
-  // The server takes the overlay to be 2.5 s behind by the clock, which the steps above did not move.
-  const { tick_rate: rate } = await server.api("/api/rooms/track");
-  await until("3 s of play", async () => (await server.api("/api/rooms/track")).tick > 220 + 3 * rate);
-  const before = await expectPicture(page, (tick) => tick > 150);
+  const server = await holdStill(await serveTrack(t));
+  const prepare = filming({ label: ".clip-label" });
+  const page = await (await launch(t)).open(`${server.url}/overlay/track`, { ...OBS, prepare });
+  const onAir = (what) => filmUntil(page, ({ air }) => air === what);
+  await expectPicture(page, (tick) => tick > 60);
+  await until("2 s to have aired, by the server's clock", async () => (await server.tick()) > 120);
 
-  await server.control("replay", { seconds: 2, speed: 0.5 });
-  const { replay } = (await server.api("/api/rooms/track")).show;
-  await onAir(page, "replay");
-  await expectPicture(page, (tick) => tick > replay.from && tick < replay.to);
-  // The live match in the corner is the clock to measure the replay's speed by.
-  const ticks = () => page.locator("canvas").evaluateAll((all) => all.map((canvas) => Number(canvas.dataset.tick)));
-  const start = await ticks();
-  const later = await until("the replay to move", async () => {
-    const now = await ticks();
-    return now[0] >= start[0] + 10 && now;
-  });
-  assert.ok(later[1] - start[1] > 1.5 * (later[0] - start[0]), `from ${start} to ${later}`);
-  await onAir(page, "live");
-  assert.ok((await expectPicture(page, (tick) => tick > replay.to)) > before + 48);
+  const { message } = await server.control("replay", { seconds: 2, speed: 0.5 });
+  const from = parseTime(/^Replaying (\S+)/.exec(message)[1], 24);
+  const film = [(await onAir("replay")).pop(), ...(await onAir("live"))];
+  const back = film.pop();
+  // Until the replay's ticks have been fetched, the live match stays under the wipe.
+  const earliest = Math.min(...film.map(({ tick }) => tick));
+  const [first, last] = [film.find(({ tick }) => tick === earliest), film.at(-1)];
+  assert.ok(Math.abs(first.tick - from) <= 3, `${message}, but it starts at tick ${first.tick}`);
+  assert.ok(last.tick > first.tick && last.tick <= first.tick + 54, `it plays from ${first.tick} to ${last.tick}`);
+  assert.ok(last.tick - first.tick <= (12 * (last.at - first.at)) / 1000 + 2, "at 12 ticks a second at most");
+  assert.ok(back.tick > last.tick, "the live match has run on behind it");
+  await expectPicture(page, (tick) => tick > back.tick);
 
   await page.keyboard.press("r");
-  await onAir(page, "replay");
+  await onAir("replay");
   await page.keyboard.press("Escape");
-  await onAir(page, "live");
+  await onAir("live");
 
   await server.control("auto_replay", { on: true });
   await page.reload();
-  await expectText(page, ".clip-label", /ReplayNPC 001 began lap/);
-  await onAir(page, "live");
+  await filmUntil(page, ({ label }) => /^ReplayNPC 001 began lap/.test(label));
+  await onAir("live");
 });
 
 test("while hidden it keeps reading and stays silent, and it is current when shown", async (t) => {
-  const server = await serve(t, "bomber");
+  const server = withRoom(await serve(t, "bomber"), "bomber");
+  let received = 0;
+  const countTicks = (socket) => {
+    const decoder = new Decoder();
+    socket.on("framereceived", ({ payload }) => {
+      if (typeof payload !== "string") received = decoder.push(payload).at(-1).tick;
+    });
+  };
   // OBS stops a hidden source's animation frames, and nothing else.
   const prepare = (page) =>
-    page.addInitScript(() => {
+    page.on("websocket", countTicks).addInitScript(() => {
       const [request, start] = [requestAnimationFrame, AudioBufferSourceNode.prototype.start];
       Object.assign(window, { held: null, sounds: 0 });
       window.requestAnimationFrame = (callback) =>
@@ -167,10 +176,10 @@ test("while hidden it keeps reading and stays silent, and it is current when sho
   await page.evaluate(() => Object.assign(window, { held: [], sounds: 0 }));
   const hiddenAt = await drawnTick(page);
 
-  await server.api("/api/rooms/bomber/speed", { speed: 8 });
-  await until("the match to run on", async () => (await server.api("/api/rooms/bomber")).tick > hiddenAt + 500);
-  await server.api("/api/rooms/bomber/speed", { speed: 1 });
-  await server.api("/api/rooms/bomber/caption", { text: "<b>Still here</b>" });
+  await server.control("step", { ticks: 500 });
+  const newest = await server.tick();
+  await until("the ticks to arrive", () => received === newest);
+  await server.control("caption", { text: "<b>Still here</b>" });
   await expectText(page, ".caption", "<b>Still here</b>");
   assert.deepEqual([await drawnTick(page), await page.evaluate(() => window.sounds)], [hiddenAt, 0]);
 
@@ -178,27 +187,22 @@ test("while hidden it keeps reading and stays silent, and it is current when sho
     for (const callback of window.held.splice(0)) callback(performance.now());
     return { tick: Number(document.querySelector("canvas").dataset.tick), sounds: window.sounds };
   });
-  assert.ok(shown.tick > hiddenAt + 400, `its first frame shows tick ${shown.tick}`);
+  assert.ok(shown.tick >= newest - 60, `its first frame shows tick ${shown.tick}`);
   assert.equal(shown.sounds, 0);
 });
 
 test("between matches it shows the results, and a reel with what was marked", async (t) => {
-  const config = join(await temporaryFolder(t), "grandstand.toml");
-  await writeFile(config, `[rooms.track]\ngame = ${JSON.stringify(TRACK)}\nresults = 60\n`);
-  const server = await serve(t, "--config", config);
-  const control = (name, fields = {}) => server.api(`/api/rooms/track/${name}`, fields);
-  const page = await (await launch(t)).open(`${server.url}/overlay/track?camera=field`, OBS);
-  await expectPicture(page, (tick) => tick > 12);
-  await control("mark", { label: "What a start" });
-  await control("step", { ticks: 300 });
-  await control("set", { params: { duration: 10 } });
-  await control("resume");
+  const server = await serveTrack(t, "results = 3600");
+  await server.pauseAt(70);
+  const prepare = filming({ winner: ".results h2", label: ".clip-label", tag: ".headline .tag" });
+  const page = await (await launch(t)).open(`${server.url}/overlay/track?camera=field`, { ...OBS, prepare });
+  await expectText(page, ".slate", "Paused");
+  await server.control("mark", { label: "What a start" });
+  await server.finishMatch();
 
-  await expectText(page, ".results h2", "NPC 001 wins");
-  await expectText(page, ".clip-label", /Highlights 1\/\dMarked: What a start/);
-  await expectPicture(page, (tick) => tick < 100);
-  await expectText(page, ".headline .tag", "Final");
-  await control("start");
-  await onAir(page, "live");
-  await expectText(page, ".headline .tag", "Live");
+  await filmUntil(page, ({ winner, tag }) => winner === "NPC 001 wins" && tag === "Final");
+  await filmUntil(page, ({ label, tick }) => /^Highlights 1\/\dMarked: What a start/.test(label) && tick < 70);
+  await server.control("set", { params: { duration: null } });
+  await server.control("start");
+  await filmUntil(page, ({ air, tag }) => air === "live" && tag === "Live");
 });

@@ -49,7 +49,9 @@ async function install({ width, height }) {
 
 test("the browser's painter", async (t) => {
   const [server, folder] = [await serve(t, GALLERY), await temporaryFolder(t)];
-  const page = await (await launch(t)).open(server.url);
+  const page = await (await launch(t)).open(`${server.url}/replay/none`);
+  // A page that has the font, and nothing of its own to draw.
+  await page.locator(".failure").waitFor();
   await page.evaluate(install, { width: WIDTH, height: HEIGHT });
   const paint = (id, tick, options) => page.evaluate((all) => window.paint(...all), [id, tick, options]);
   const differing = (...urls) => page.evaluate((all) => window.differing(...all), urls);

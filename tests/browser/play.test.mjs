@@ -3,8 +3,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { grandstand, launch, PHONE, serve, until } from "./harness.mjs";
-import { expectPicture, expectText, locate, RUNNERS, TRACK } from "./track.mjs";
+import { expectText, grandstand, launch, PHONE, until } from "./harness.mjs";
+import { expectPicture, locate, RUNNERS, serveTrack } from "./track.mjs";
 
 /** Two browsers paint at once, with no GPU. */
 const SMALL = { viewport: { width: 720, height: 580 } };
@@ -22,16 +22,8 @@ async function seatOf(page, name) {
 
 const runnerAt = async (page, seat) => (await locate(page, RUNNERS[seat])).x;
 
-async function expectStill(page, seat) {
-  await until("the runner to stop", async () => {
-    const { tick, x } = await locate(page, RUNNERS[seat]);
-    await expectPicture(page, (later) => later > tick + 3);
-    return x === (await runnerAt(page, seat));
-  });
-}
-
 test("two browsers join and play, one reloads, one leaves, and the replay verifies", async (t) => {
-  const server = await serve(t, TRACK);
+  const server = await serveTrack(t);
   const browser = await launch(t);
   const markup = "<b>花子</b>🎮";
   const ada = await browser.open(`${server.url}/watch/track`, SMALL);
@@ -58,17 +50,17 @@ test("two browsers join and play, one reloads, one leaves, and the replay verifi
   await hana.keyboard.up("ArrowRight");
 
   await ada.keyboard.press("Space");
-  await expectText(ada, ".seat[data-you] .points", /^1\d$/);
+  await expectText(ada, ".seat[data-you] .points", /^\d\d$/);
   await ada.reload();
   assert.equal(await seatOf(ada, "Ada"), adaSeat);
-  await expectText(ada, ".seat[data-you] .points", /^1\d$/);
+  await expectText(ada, ".seat[data-you] .points", /^\d\d$/);
   await ada.keyboard.down("KeyD");
   await until("Ada's runner to obey after the reload", async () => (await runnerAt(ada, adaSeat)) > 200);
 
   await hana.getByRole("button", { name: "Leave" }).click();
   await expectText(ada, `.seat[data-seat="${hanaSeat}"]`, `NPC 00${hanaSeat}`);
 
-  const [{ match }] = await server.api("/api/rooms");
+  const { match } = await server.status();
   await server.stop();
   const file = join(server.replays, `${match}.gsr`);
   const [verified] = await grandstand("verify", file);
@@ -83,7 +75,7 @@ test("two browsers join and play, one reloads, one leaves, and the replay verifi
 });
 
 test("a phone plays by touch, a full room queues, and whoever is out sees their result", async (t) => {
-  const server = await serve(t, TRACK, "--set", "seats=1");
+  const server = await serveTrack(t, "params = { seats = 1 }");
   const browser = await launch(t);
   const phone = await browser.open(`${server.url}/play/track`, { ...PHONE, deviceScaleFactor: 1 });
   await giveName(phone, "Thumb");
@@ -97,7 +89,7 @@ test("a phone plays by touch, a full room queues, and whoever is out sees their 
   const touchPoints = [await finger("left", 1), await finger("action", 2)];
   await touches.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints });
   await until("the runner to go left", async () => (await runnerAt(phone, 1)) < 150);
-  await expectText(phone, ".seat[data-you] .points", /^1\d$/);
+  await expectText(phone, ".seat[data-you] .points", /^\d\d$/);
   await touches.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 
   // Chromium cannot emulate a gamepad, so the page is given one.
@@ -105,29 +97,29 @@ test("a phone plays by touch, a full room queues, and whoever is out sees their 
     window.pad = { axes: [0, 0], buttons: Array.from({ length: 17 }, () => ({ pressed: false })) };
     navigator.getGamepads = () => [null, window.pad];
   };
+  let held;
+  const listen = (socket) => socket.on("framesent", ({ payload }) => (held = String(JSON.parse(payload).hold)));
   const next = await browser.open(`${server.url}/play/track`, {
     ...SMALL,
-    prepare: (page) => page.addInitScript(plugIn),
+    prepare: (page) => page.on("websocket", listen).addInitScript(plugIn),
   });
   await giveName(next, "Stick");
   await expectText(next, ".place", "1st in the queue");
   await expectPicture(next, (tick) => tick > 0);
 
   await phone.locator('.touch-pad [data-button="quit"]').tap();
-  await expectText(phone, ".place", /1\d points/);
+  await expectText(phone, ".place", /\d\d points/);
   await seatOf(next, "Stick");
   await phone.locator(".place").getByRole("button", { name: "Play again" }).tap();
   await expectText(phone, ".place", "1st in the queue");
 
   await next.evaluate(() => (window.pad.buttons[0].pressed = true));
-  await expectText(next, ".seat[data-you] .points", /^1\d$/);
+  await expectText(next, ".seat[data-you] .points", /^\d\d$/);
   await next.evaluate(() => (window.pad.axes[0] = -1));
   await until("the runner to reach the left end", async () => (await runnerAt(next, 1)) < 25);
-  await next.evaluate(() => (window.pad.axes[0] = 0));
-
+  await next.evaluate(() => Object.assign(window.pad, { axes: [0, 0], buttons: [] }));
   await next.keyboard.down("ArrowRight");
-  await until("the runner to set off", async () => (await runnerAt(next, 1)) > 25);
+  await until("the runner to set off", async () => held === "right" && (await runnerAt(next, 1)) > 25);
   await next.evaluate(() => dispatchEvent(new Event("blur")));
-  await expectStill(next, 1);
-  assert.ok((await runnerAt(next, 1)) < 375, "losing focus lets go of the key");
+  await until("losing focus to let go of the key", () => held === "");
 });

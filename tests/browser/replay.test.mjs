@@ -4,19 +4,22 @@ import assert from "node:assert/strict";
 import { readFile, rm, stat, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { drawnTick, launch, serve, TOKEN, until } from "./harness.mjs";
-import { expectPicture, expectText, HAND, locate, RUNNERS, record, TRACK } from "./track.mjs";
+import { filming, filmUntil } from "./film.mjs";
+import { CLIPBOARD, drawnTick, expectText, launch, TOKEN, until } from "./harness.mjs";
+import { expectPicture, HAND, locate, RUNNERS, record, serveTrack } from "./track.mjs";
 
 test("a replay", async (t) => {
-  const server = await serve(t, TRACK);
+  const server = await serveTrack(t);
   const id = await record(server, 180);
   const page = await (await launch(t)).open(`${server.url}/replay/${id}?t=1:23.5`, {
-    permissions: ["clipboard-read", "clipboard-write"],
+    ...CLIPBOARD,
+    prepare: filming({ toast: ".toast", countdown: ".countdown", points: ".seat[data-you] .points" }),
   });
   const press = (key) => page.keyboard.press(key);
 
   await t.test("starts at the moment in its link", async () => {
-    assert.ok((await expectPicture(page, (tick) => tick >= 0)) >= 2004);
+    assert.equal((await filmUntil(page, ({ tick }) => tick >= 0)).at(-1).tick, 2004);
+    await expectPicture(page, (tick) => tick > 2004);
     await expectText(page, ".happenings", "began lap 17");
   });
 
@@ -51,7 +54,7 @@ test("a replay", async (t) => {
 
   await t.test("copies a link to the moment", async () => {
     await page.getByRole("button", { name: "Copy a link" }).click();
-    await expectText(page, ".toast", "Copied");
+    await filmUntil(page, ({ toast }) => toast.startsWith("Copied"));
     assert.equal(await page.evaluate(() => navigator.clipboard.readText()), `${server.url}/replay/${id}?t=192t`);
   });
 
@@ -82,21 +85,25 @@ test("a replay", async (t) => {
     await page.getByRole("dialog").getByLabel("Seat").selectOption("1");
     await page.getByLabel("Your name").fill("Ada");
     await press("Enter");
-    await page.locator(".countdown").waitFor();
-    await expectPicture(page, (tick) => tick >= 1000 && tick < 1100);
-    await expectText(page, ".seat[data-you]", /Ada.*[89]$/);
+    await page.waitForURL(/\/play\//);
+    await filmUntil(page, ({ countdown }) => countdown);
+    await expectText(page, ".seat[data-you]", "Ada");
+    // The seat keeps its score, which is a point for each lap of 120 ticks.
+    const { tick, points } = (await filmUntil(page, ({ tick, points }) => points && tick > 1000)).at(-1);
+    assert.equal(Number(points), Math.floor(tick / 120));
     await page.keyboard.down("ArrowLeft");
     await until("the runner to move", async () => (await locate(page, RUNNERS[1])).x < 150);
   });
 });
 
 test("a cut-off replay says so, and a file dropped on the lobby plays", async (t) => {
-  const server = await serve(t, TRACK);
+  const server = await serveTrack(t);
   const cut = await record(server, 60);
   const path = join(server.replays, `${cut}.gsr`);
   const whole = [...(await readFile(path))];
   await truncate(path, (await stat(path)).size - 400);
-  const page = await (await launch(t)).open(`${server.url}/replay/${cut}?t=9:00`);
+  const prepare = filming({ toast: ".toast" });
+  const page = await (await launch(t)).open(`${server.url}/replay/${cut}?t=9:00`, { prepare });
   await expectText(page, ".masthead .tag", "Cut off");
   await expectText(page, ".results", "The recording stops here");
   await expectPicture(page, (tick) => tick > 0 && tick < 1440);
@@ -120,7 +127,7 @@ test("a cut-off replay says so, and a file dropped on the lobby plays", async (t
   await expectText(page, ".room", "Track");
   assert.equal(page.url(), `${server.url}/`, "the token leaves the address");
   await drop("notes.txt", [1, 2, 3]);
-  await expectText(page, ".toast", "Cannot open notes.txt");
+  await filmUntil(page, ({ toast }) => toast.startsWith("Cannot open notes.txt"));
   await drop("match.gsr", whole);
   await page.waitForURL(/\/replay\//);
   await until("the file to play", async () => (await drawnTick(page)) > 0);

@@ -1,14 +1,19 @@
-// Reads the test game, games/track, back from a page's pixels.
+// Serves the test game, games/track, and reads it back from a page's pixels.
 
 import assert from "node:assert/strict";
-import { cp } from "node:fs/promises";
+import { cp, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { drawnTick, grandstand, REPO, temporaryFolder, until } from "./harness.mjs";
+import { drawnTick, grandstand, REPO, serveConfig, temporaryFolder, until, withRoom } from "./harness.mjs";
 
 export const TRACK = join(REPO, "tests/browser/games/track");
 export const HAND = [0, 255, 0];
 /** The colour of each seat's runner, from seat 1. */
 export const RUNNERS = [null, [255, 0, 0], [0, 0, 255]];
+
+/** Serves the game in a room `track`, with `settings` from `grandstand.toml`. */
+export async function serveTrack(t, settings = "", game = TRACK) {
+  return withRoom(await serveConfig(t, `[rooms.track]\ngame = ${JSON.stringify(game)}\n${settings}\n`), "track");
+}
 
 /** A copy of the game that a test may edit. */
 export async function trackCopy(t) {
@@ -17,10 +22,17 @@ export async function trackCopy(t) {
   return folder;
 }
 
+/** In one step, so that a server never loads half a file. */
+export async function edit(game, file, from, to) {
+  const [path, draft] = [join(game, file), `${game}.draft`];
+  await writeFile(draft, (await readFile(path, "utf8")).replace(from, to));
+  await rename(draft, path);
+}
+
 /** Records a match into a server's folder, and returns its id. */
-export async function record(server, seconds, game = TRACK) {
+export async function record(server, seconds) {
   const file = join(server.replays, `recorded-${seconds}.gsr`);
-  await grandstand("run", game, "--seed", "1", "--set", `duration=${seconds}`, "-o", file);
+  await grandstand("run", TRACK, "--seed", "1", "--set", `duration=${seconds}`, "-o", file);
   return `recorded-${seconds}`;
 }
 
@@ -57,7 +69,22 @@ export async function expectPicture(page, test) {
   return tick;
 }
 
-/** Waits for an element that matches `selector` to show `text`. */
-export function expectText(page, selector, text) {
-  return page.locator(selector, { hasText: text }).first().waitFor();
+/** Joins the room by a bare socket from `page`. `is(place)` waits for that type of notice, or for "closed". */
+export async function joinAs(page, name, { room = "track", ...query } = {}) {
+  const guest = await page.evaluateHandle(
+    (path) => {
+      const guest = {};
+      const socket = new WebSocket(`ws://${location.host}${path}`);
+      socket.onclose = () => (guest.place = "closed");
+      socket.onmessage = ({ data }) => {
+        const type = typeof data === "string" && JSON.parse(data).type;
+        if (["pending", "queued", "seated"].includes(type)) guest.place = type;
+      };
+      return guest;
+    },
+    `/api/rooms/${room}/play?${new URLSearchParams({ name, ...query })}`,
+  );
+  return {
+    is: (place) => until(`${name} to be ${place}`, () => guest.evaluate((it, place) => it.place === place, place)),
+  };
 }

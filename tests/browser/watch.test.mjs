@@ -6,11 +6,25 @@ import { rm } from "node:fs/promises";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { difference, drawnTick, grandstand, launch, PHONE, picture, serve, until } from "./harness.mjs";
-import { expectPicture, expectText, TRACK, trackCopy } from "./track.mjs";
+import { filming, filmUntil } from "./film.mjs";
+import {
+  defer,
+  difference,
+  expectText,
+  grandstand,
+  launch,
+  PHONE,
+  picture,
+  serve,
+  until,
+  withRoom,
+} from "./harness.mjs";
+import { edit, expectPicture, serveTrack, trackCopy } from "./track.mjs";
 
 test("a newcomer watches bomber from the lobby to its results, then finds its replay", async (t) => {
-  const server = await serve(t, "bomber");
+  const server = withRoom(await serve(t, "bomber"), "bomber");
+  // Or the results would give way to the next match.
+  await server.control("hold", { on: true });
   const countSounds = () => {
     const { start } = AudioBufferSourceNode.prototype;
     AudioBufferSourceNode.prototype.start = function (...args) {
@@ -31,8 +45,8 @@ test("a newcomer watches bomber from the lobby to its results, then finds its re
   await page.keyboard.press("f");
   await page.waitForFunction(() => document.fullscreenElement && window.soundSeconds > 0);
 
-  const [{ match }] = await server.api("/api/rooms");
-  await server.api("/api/rooms/bomber/set", { params: { duration: 1 } });
+  const { match } = await server.status();
+  await server.control("set", { params: { duration: 1 } });
   await expectText(page, ".results h2", /wins|tie|draw/);
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download replay").click()]);
   const [verified] = await grandstand("verify", await download.path());
@@ -45,13 +59,12 @@ test("a newcomer watches bomber from the lobby to its results, then finds its re
 });
 
 test("a live match can be rewound, and the page outlasts a new match and a restart of the server", async (t) => {
-  const server = await serve(t, TRACK);
-  await server.api("/api/rooms/track/pause", {});
-  await server.api("/api/rooms/track/step", { ticks: 200 });
-  await server.api("/api/rooms/track/resume", {});
-  const page = await (await launch(t)).open(`${server.url}/watch/track`);
-  const live = await expectPicture(page, (tick) => tick > 200);
-  await expectText(page, ".happenings", "NPC 001 began lap 2");
+  const server = await serveTrack(t);
+  await server.pauseAt(2000);
+  await server.control("resume");
+  const page = await (await launch(t)).open(`${server.url}/watch/track`, { prepare: filming({}) });
+  const live = await expectPicture(page, (tick) => tick > 2000);
+  await expectText(page, ".happenings", "NPC 001 began lap 17");
 
   // Ticks from before the page opened have to come from a segment.
   await page.keyboard.press("Space");
@@ -62,39 +75,41 @@ test("a live match can be rewound, and the page outlasts a new match and a resta
   await expectPicture(page, (tick) => tick > live);
 
   // A link to a moment of a match that is still on leads to live as well.
-  await page.goto(`${server.url}/replay/${(await server.api("/api/rooms/track")).match}?t=10t`);
-  await expectPicture(page, (tick) => tick >= 10 && tick < live);
+  await page.goto(`${server.url}/replay/${(await server.status()).match}?t=10t`);
+  assert.equal((await filmUntil(page, ({ tick }) => tick >= 0)).at(-1).tick, 10);
   await page.getByRole("button", { name: "Back to live" }).click();
   await expectPicture(page, (tick) => tick > live);
 
-  await server.api("/api/rooms/track/restart", {});
-  await expectPicture(page, (tick) => tick < 200);
+  await server.control("restart");
+  await expectPicture(page, (tick) => tick < live);
 
   await server.stop();
   await expectText(page, ".banner", "Reconnecting");
   await server.start();
+  await server.pauseAt(3000);
+  await server.control("resume");
+  await expectPicture(page, (tick) => tick > 3010);
   await page.locator(".banner .message:empty").waitFor({ state: "attached" });
   await page.locator(".results").waitFor({ state: "hidden" });
-  const resumed = await drawnTick(page);
-  await expectPicture(page, (tick) => tick > resumed + 10);
 });
 
 test("behind a proxy that adds a path prefix and blocks WebSockets, the page follows by segments", async (t) => {
-  const server = await serve(t, TRACK);
+  const server = await serveTrack(t);
   const asked = [];
   const proxy = createServer((incoming, outgoing) => {
     asked.push(incoming.url);
     if (incoming.headers.upgrade || !incoming.url.startsWith("/arcade/")) return outgoing.writeHead(403).end();
     const { method, headers } = incoming;
-    const forwarded = request(server.url + incoming.url.slice("/arcade".length), { method, headers }, (answer) => {
+    const target = server.url + incoming.url.slice("/arcade".length);
+    const forwarded = request(target, { method, headers, agent: false }, (answer) => {
       answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));
     });
     incoming.pipe(forwarded.on("error", () => outgoing.destroy()));
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
+  defer(t, () => proxy.close().closeAllConnections());
 
-  await server.api("/api/rooms/track/speed", { speed: 2 });
+  await server.control("speed", { speed: 2 });
   const page = await (await launch(t)).open(`http://127.0.0.1:${proxy.address().port}/arcade/watch/track`);
   const first = await expectPicture(page, (tick) => tick > 0);
   await expectPicture(page, (tick) => tick > first + 100);
@@ -109,7 +124,7 @@ test("behind a proxy that adds a path prefix and blocks WebSockets, the page fol
 test("a game without a view shows its scores and its state, and every page fits a phone", async (t) => {
   const game = await trackCopy(t);
   await rm(join(game, "view.lua"));
-  const server = await serve(t, game);
+  const server = await serveTrack(t, "", game);
   const page = await (await launch(t)).open(`${server.url}/watch/track`, PHONE);
   await expectText(page, ".stage .state-tree", /swept\s*[1-9]/);
   await expectText(page, ".scoreboard", "NPC 002");
@@ -128,4 +143,14 @@ test("a game without a view shows its scores and its state, and every page fits 
 
   await page.goto(`${server.url}/watch/nowhere`);
   await expectText(page, "body", /no room/i);
+});
+
+test("a match that a script's error ended shows the whole source line, and ranks nobody", async (t) => {
+  const game = await trackCopy(t);
+  await edit(game, "rules.lua", "match.params.pace", `state.${"very_".repeat(16)}long.pace`);
+  const server = await serveTrack(t, "results = 3600", game);
+  const page = await (await launch(t)).open(`${server.url}/watch/track`, PHONE);
+  await expectText(page, ".results mark", "long.pace");
+  assert.equal(await page.locator(".script-error").evaluate((it) => it.scrollWidth - it.clientWidth), 0);
+  assert.equal(await page.locator(".results .rank").count(), 0);
 });
