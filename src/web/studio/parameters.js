@@ -82,8 +82,10 @@ function fieldsFor(name, { choices, min, max, step, default: initial }) {
   // Without a minimum, steps count from the `value` attribute, as the engine's do from the default.
   const number = h("input", label, { type: "number", required: true, min, max, step: step ?? "any", value: initial });
   if (min === null || max === null || min === max) return [number];
-  const notch = step ?? 10 ** Math.floor(Math.log10((max - min) / 100));
-  return [number, h("input", { type: "range", "aria-label": `${name} slider`, min, max, step: notch })];
+  // On a vast range, every useful value would lie in the slider's first pixels. The number takes the rest.
+  const top = initial > min && max - min > 50 * (initial - min) ? min + 5 * (initial - min) : max;
+  const notch = step ?? 10 ** Math.floor(Math.log10((top - min) / 100));
+  return [number, h("input", { type: "range", "aria-label": `${name} slider`, min, max: top, step: notch })];
 }
 
 /** @param {ParamValue} value */
