@@ -63,7 +63,7 @@
 
 /**
  * @typedef {{ id: string, game: string, title: string, room: string | null, started: number, ticks: number,
- *   tick_rate: number, complete: boolean, parent: unknown, results: ResultLine[], teams: string[],
+ *   tick_rate: number, complete: boolean, error: unknown, parent: unknown, results: ResultLine[], teams: string[],
  *   team_scores: number[] }} ReplaySummary
  */
 /** @typedef {{ rank: number, name: string, score: number, replay: string, seat: number, from: number, started: number }} TopScore */

@@ -153,4 +153,6 @@ test("a match that a script's error ended shows the whole source line, and ranks
   await expectText(page, ".results mark", "long.pace");
   assert.equal(await page.locator(".script-error").evaluate((it) => it.scrollWidth - it.clientWidth), 0);
   assert.equal(await page.locator(".results .rank").count(), 0);
+  await page.goto(server.url);
+  await expectText(page, ".replay", "Script failed");
 });

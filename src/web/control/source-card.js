@@ -16,7 +16,7 @@ export function sourceCard(room, preview) {
     THEMES.map((name) => [name, name]),
   );
   const volume = h("input", { type: "range", min: 0, max: 100, step: 5, value: DEFAULT_VOLUME, onchange: refresh });
-  const shown = h("input.spacer", {
+  const shown = h("input", {
     readonly: true,
     "aria-label": "Overlay URL",
     onfocus: (event) => event.target.select(),
@@ -53,7 +53,8 @@ export function sourceCard(room, preview) {
   fileButton.title = "A local file for OBS that waits until the server is running";
   return card(
     "Source for OBS",
-    h("div.row", shown, copyButton, fileButton),
+    shown,
+    h("div.row.even", copyButton, fileButton),
     h(
       "div.row",
       parts.map((part) => part.element),

@@ -12,13 +12,23 @@ import { verdict } from "../ui/verdict.js";
 const PAGE = 12;
 
 /** @param {ReplaySummary} replay */
-function outcome({ complete, parent, results, teams, team_scores }) {
+function outcome({ complete, error, parent, results, teams, team_scores }) {
+  if (error) return h("span.row.outcome", h("span.tag", "Script failed"));
   const people = [...new Set(results.filter((line) => line.kind !== "npc").map((line) => line.name))];
   const best = results.find((line) => line.rank === 1);
   return h(
     "span.row.outcome",
     complete ? h("bdi.name", verdict(results, teams)) : h("span.tag", "Cut off"),
-    best && h("span.best", best.team ? team_scores.map(score).join("–") : score(best.score)),
+    best &&
+      h(
+        "span.best",
+        best.team
+          ? team_scores
+              .toSorted((a, b) => b - a)
+              .map(score)
+              .join("–")
+          : score(best.score),
+      ),
     !!parent && h("span.tag", "Fork"),
     people.length > 0 && h("bdi.name.dim", `with ${people.join(", ")}`),
   );

@@ -50,8 +50,8 @@ const trouble = h("p.trouble", { role: "alert", hidden: true });
 const calls = card("For a Stream Deck", h("div.row", call, copyCall));
 
 const columns = [
-  [preview, people.element, source],
-  [...cards.map((each) => each.element), calls],
+  [preview, people.element, calls],
+  [...cards.map((each) => each.element), source],
 ];
 // Hidden until the first desk says how its switches stand.
 const main = h(
