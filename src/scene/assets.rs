@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::sound::{SAMPLE_RATE, Sound};
-use super::{Color, Vector};
+use super::{Color, Effort, Vector};
 use crate::model::{GameInfo, Problem, did_you_mean};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,7 @@ pub struct Art {
     pub width: f64,
     pub height: f64,
     pub frames: u8,
+    pub effort: Effort,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -68,7 +68,7 @@ pub fn read_library(view: Table, files: &Files) -> Result<Library, Problem> {
         if library.art.len() == MAX_ASSETS {
             return Err(format!("a game has at most {MAX_ASSETS} files of art").into());
         }
-        library.art.push(svg::read(name, source).map_err(within(&format!("art/{name}.svg")))?);
+        svg::add(&mut library.art, name, source).map_err(within(&format!("art/{name}.svg")))?;
     }
     library.art.sort_by(|a, b| a.name.cmp(&b.name));
 

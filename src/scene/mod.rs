@@ -28,6 +28,7 @@ pub use moment::{Moment, Posed};
 pub use node::{Kind, Node, Slot};
 pub use sound::SAMPLE_RATE;
 pub use stage::{LINGER_SECONDS, Stage};
+pub use svg::{Effort, tree as svg_tree};
 pub use tiles::Tile;
 pub use vector::{Axes, Vector};
 pub use wire::{Decoder, Encoder, WIRE_VERSION};

@@ -92,6 +92,12 @@ test("the browser's painter", async (t) => {
     });
   }
 
+  await t.test("gives up on a view that has too much to draw, as Rust does", async () => {
+    const { file, id } = await record("tests/browser/games/overdrawn");
+    const apart = await differing(await exported(file, 1, "field"), await paint(id, 1));
+    assert.ok(apart <= 20, `${apart} pixels differ`);
+  });
+
   await t.test("glides between ticks, marks the viewer's figure, and can hold still", async () => {
     const { id } = await record(GALLERY);
     const [start, end] = [await paint(id, 92), await paint(id, 93)];

@@ -142,3 +142,17 @@ fn extreme_nodes_and_sizes_are_painted() {
         }
     }
 }
+
+#[test]
+fn a_picture_may_be_painted_over_many_times_and_says_when_it_is_too_many() {
+    let painted = |layers: u32| {
+        let body = format!(
+            "scene.field({{ width = 640, height = 480 }})
+            for _ = 1, {layers} do scene.rect({{ width = 9999, height = 9999, color = '#00f' }}) end
+            scene.rect({{ width = 20, height = 20, color = '#0f0' }})"
+        );
+        let pixmap = paint(&drawn(&body, 0), |picture| Picture { width: 640, height: 480, ..picture });
+        (rgba(&pixmap, 0, 0), (0..640).any(|x| rgba(&pixmap, x, 240) == 0xffffffff))
+    };
+    assert_eq!([250, 260].map(painted), [(0x00ff00ff, false), (0x0000ffff, true)]);
+}

@@ -1,11 +1,14 @@
 //! The few marks that every picture is made of, in pixels, on tiny-skia.
 
+use std::sync::Arc;
+
 use tiny_skia::{
     BlendMode, FillRule, FilterQuality, GradientStop, LineCap, LineJoin, Paint, Path, PathBuilder, Pattern, Pixmap,
     RadialGradient, Rect, SpreadMode, Stroke, Transform,
 };
 
-use super::rasters::{Look, MAX_RASTER_SIDE, Rasters};
+use super::budget::Budget;
+use super::rasters::{Look, MAX_RASTER_SIDE, MAX_TEXT_SIZE, Rasters};
 use super::{Align, pixels};
 use crate::scene::{Assets, Color};
 
@@ -66,6 +69,7 @@ pub struct Brush<'a> {
     pub assets: Option<&'a Assets>,
     /// Larger art is drawn at this size, and magnified.
     pub largest_raster: f64,
+    pub budget: Budget,
 }
 
 fn trace<L: AsRef<[Point]>>(lines: &[L], closed: bool) -> Option<Path> {
@@ -80,7 +84,13 @@ fn trace<L: AsRef<[Point]>>(lines: &[L], closed: bool) -> Option<Path> {
     path.finish()
 }
 
-impl Brush<'_> {
+impl<'a> Brush<'a> {
+    /// One for text and shapes, which has no art.
+    pub fn new(pixmap: &'a mut Pixmap, rasters: &'a Rasters) -> Brush<'a> {
+        let budget = Budget::new(pixmap.width(), pixmap.height());
+        Brush { pixmap, rasters, assets: None, largest_raster: MAX_RASTER_SIDE, budget }
+    }
+
     pub fn size(&self) -> [f64; 2] {
         [self.pixmap.width().into(), self.pixmap.height().into()]
     }
@@ -116,11 +126,13 @@ impl Brush<'_> {
     }
 
     pub fn polygons<L: AsRef<[Point]>>(&mut self, ink: Ink, outlines: &[L]) {
-        self.mark(ink, trace(outlines, true), 0.0, Transform::identity());
+        if self.budget.lines(outlines, 0.0) {
+            self.mark(ink, trace(outlines, true), 0.0, Transform::identity());
+        }
     }
 
     pub fn strokes<L: AsRef<[Point]>>(&mut self, ink: Ink, lines: &[L], thickness: f64, closed: bool) {
-        if thickness > 0.0 {
+        if thickness > 0.0 && self.budget.lines(lines, thickness) {
             self.mark(ink, trace(lines, closed), thickness, Transform::identity());
         }
     }
@@ -133,19 +145,29 @@ impl Brush<'_> {
             let half = radius * 0.886;
             return self.block(ink, [x - half, y - half, x + half, y + half]);
         }
-        self.mark(ink, PathBuilder::from_circle(x as f32, y as f32, radius as f32), thickness, Transform::identity());
+        if self.budget.around([x, y], [2.0 * radius + thickness; 2], 0.0) {
+            self.mark(
+                ink,
+                PathBuilder::from_circle(x as f32, y as f32, radius as f32),
+                thickness,
+                Transform::identity(),
+            );
+        }
     }
 
     /// An upright rectangle, from left and top to right and bottom.
     pub fn block(&mut self, ink: Ink, edges: [f64; 4]) {
         let [left, top, right, bottom] = edges.map(|edge| edge as f32);
-        if let Some(rect) = Rect::from_ltrb(left, top, right, bottom) {
+        if let Some(rect) = Rect::from_ltrb(left, top, right, bottom).filter(|_| self.budget.block(edges)) {
             self.pixmap.fill_rect(rect, &ink.paint(), Transform::identity(), None);
         }
     }
 
     /// Light that fades from the centre outwards.
     pub fn halo(&mut self, ink: Ink, [x, y]: Point, radius: f64) {
+        if !self.sees([x, y], radius) || !self.budget.around([x, y], [2.0 * radius; 2], 0.0) {
+            return;
+        }
         let center = tiny_skia::Point::from_xy(x as f32, y as f32);
         let stops = [(0.0, 0.55), (0.45, 0.16), (1.0, 0.0)]
             .map(|(at, share)| GradientStop::new(at, ink.faded(share).skia_color()));
@@ -160,7 +182,7 @@ impl Brush<'_> {
         );
         let square =
             Rect::from_xywh((x - radius) as f32, (y - radius) as f32, 2.0 * radius as f32, 2.0 * radius as f32);
-        if let (true, Some(shader), Some(square)) = (self.sees([x, y], radius), shader, square) {
+        if let (Some(shader), Some(square)) = (shader, square) {
             self.pixmap.fill_rect(
                 square,
                 &Paint { shader, anti_alias: false, ..ink.paint() },
@@ -171,6 +193,9 @@ impl Brush<'_> {
     }
 
     pub fn rect(&mut self, ink: Ink, placing: Placing, corner: f64, thickness: f64) {
+        if !self.budget.around(placing.center, placing.size.map(|side| side + thickness), placing.angle) {
+            return;
+        }
         let [x, y] = placing.size.map(|side| side as f32 / 2.0);
         let radius = (corner as f32).min(x).min(y);
         // How far from a corner a cubic curve's handles lie, for it to be a quarter of a circle.
@@ -192,9 +217,16 @@ impl Brush<'_> {
         self.mark(ink, path.finish(), thickness, placing.transform());
     }
 
+    fn raster(&mut self, look: Look, size: [u32; 2]) -> Option<Arc<Pixmap>> {
+        self.rasters.art(self.assets?, look, size, &mut self.budget)
+    }
+
     pub fn image(&mut self, ink: Ink, look: Look, placing: Placing, flip: bool) {
         let [width, height] = placing.size;
         if width < 0.1 || height < 0.1 || !self.sees(placing.center, (width + height) / 2.0) {
+            return;
+        }
+        if !self.budget.around(placing.center, placing.size, placing.angle) {
             return;
         }
         // Three sizes to an octave: near enough to be sharp, and few enough to keep while a camera zooms. Large ones
@@ -203,7 +235,7 @@ impl Brush<'_> {
             let sizes = if side > LARGE { 1.0 } else { 3.0 };
             ((side.log2() * sizes).ceil() / sizes).exp2().ceil().min(self.largest_raster) as u32
         });
-        let Some(raster) = self.assets.and_then(|assets| self.rasters.art(assets, look, size)) else { return };
+        let Some(raster) = self.raster(look, size) else { return };
         if width > LARGE && placing.angle == 0.0 && !flip {
             return pixels::stretch(self.pixmap, ink, &raster, placing);
         }
@@ -234,14 +266,17 @@ impl Brush<'_> {
             let center = [(left + right) / 2.0, (top + bottom) / 2.0];
             return self.image(ink, look, Placing { center, size, angle: 0.0 }, false);
         }
-        if let Some(raster) =
-            self.assets.and_then(|assets| self.rasters.art(assets, look, size.map(|side| side as u32)))
+        if self.budget.block([left, top, right, bottom])
+            && let Some(raster) = self.raster(look, size.map(|side| side as u32))
         {
             pixels::stamp(self.pixmap, ink, &raster, [left, top]);
         }
     }
 
     pub fn text(&mut self, ink: Ink, text: &str, [x, y]: Point, size: f64, align: Align, rim: bool) {
+        if !self.budget.text(text.chars().count(), size.min(MAX_TEXT_SIZE)) {
+            return;
+        }
         let width = self.text_width(text, size);
         let left = x - width * f64::from(align as u8) / 2.0;
         if self.sees([left + width / 2.0, y], width / 2.0 + size)

@@ -1,6 +1,7 @@
 //! Names over the figures, the mark on the viewer's own, and what stands in for a missing view.
 
 use super::brush::Ink;
+use super::budget::{Budget, OVERSPENT};
 use super::{Align, Easel, Item};
 use crate::model::{MAX_SEATS, Seat};
 use crate::scene::{Color, Kind, Slot};
@@ -76,6 +77,14 @@ impl Easel<'_> {
             self.brush.strokes(PLAIN, &[arrow], size * 0.28, true);
             self.brush.polygons(PLAIN.colored(color), &[arrow]);
         }
+    }
+
+    /// Tells why the rest of the picture is missing.
+    pub(super) fn say_overspent(&mut self) {
+        let [left, top, width, height] = self.lens.viewport;
+        self.brush.budget = Budget::new(self.brush.pixmap.width(), self.brush.pixmap.height());
+        let middle = [left + width / 2.0, top + height / 2.0];
+        self.brush.text(PLAIN, OVERSPENT, middle, 24.0 * self.lens.unit, Align::Center, true);
     }
 
     /// As much of a state's JSON as fits.

@@ -1,6 +1,7 @@
 //! Paints a frame. `web/draw/` paints the same picture in a browser, with files of the same names.
 
 mod brush;
+mod budget;
 mod effects;
 mod labels;
 mod mesh;
@@ -103,7 +104,7 @@ impl Painter {
         let lens = Lens::new(&moment, picture.camera, width.into(), height.into());
         // In 3D the largest art is the sky, whose size changes with every frame.
         let largest_raster = if picture.frame.field().deep() { MAX_RASTER_SIDE / 4.0 } else { MAX_RASTER_SIDE };
-        let brush = Brush { pixmap: &mut pixmap, rasters: &self.rasters, assets: Some(picture.assets), largest_raster };
+        let brush = Brush { assets: Some(picture.assets), largest_raster, ..Brush::new(&mut pixmap, &self.rasters) };
         let steady = *picture.camera == Camera::Field && !moment.field.deep();
         let mut easel = Easel { moment, lens, library: picture.assets.library(), brush, steady };
 
@@ -118,6 +119,9 @@ impl Painter {
         hud.iter().for_each(|item| easel.draw(item));
         if let Some(state) = &picture.frame.state {
             easel.state(state);
+        }
+        if easel.brush.budget.overspent() {
+            easel.say_overspent();
         }
 
         let ([left, top, across, down], width, height) = (lens.viewport, f64::from(width), f64::from(height));
@@ -136,14 +140,7 @@ impl Painter {
     pub fn text(&self, pixmap: &mut Pixmap, caption: &Caption) {
         let Caption { text, x, y, size, color, align } = *caption;
         let ink = Ink { color: Color::from_channels(color), alpha: 1.0, glow: false };
-        Brush { pixmap, rasters: &self.rasters, assets: None, largest_raster: MAX_RASTER_SIDE }.text(
-            ink,
-            text,
-            [x.into(), y.into()],
-            size.into(),
-            align,
-            false,
-        );
+        Brush::new(pixmap, &self.rasters).text(ink, text, [x.into(), y.into()], size.into(), align, false);
     }
 
     pub fn text_width(&self, text: &str, size: f32) -> f32 {
@@ -192,6 +189,7 @@ impl<'a> Easel<'a> {
 
     fn draw(&mut self, item: &Item) {
         match item.node.kind {
+            _ if self.brush.budget.overspent() => {}
             Kind::Sprite => self.sprite(item),
             Kind::Rect => self.rect(item),
             Kind::Circle => self.circle(item),

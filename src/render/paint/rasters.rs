@@ -1,20 +1,23 @@
 //! Art and text as pixels, made with resvg and kept for the next frame.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use parking_lot::RwLock;
-use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
+use resvg::usvg::Tree;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tiny_skia::{Pixmap, Transform};
 
-use crate::scene::{Assets, Color};
+use super::budget::Budget;
+use crate::scene::svg_tree::{FAMILY, to_paint};
+use crate::scene::{Assets, Color, Effort};
 
 pub const MAX_RASTER_SIDE: f64 = 2048.0;
+pub const MAX_TEXT_SIZE: f64 = 512.0;
+/// Of mixing a tint.
+const TINTING: Effort = Effort { layers: 1, parts: 1 };
 /// Of each cache.
 const MAX_BYTES: usize = 24 << 20;
-const FONT: &[u8] = include_bytes!("barlow-semi-condensed-700.ttf");
-const FAMILY: &str = "Barlow Semi Condensed";
 
 /// One frame of a piece of art, in one colour.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,10 +37,14 @@ impl<K, V> Default for Cache<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    fn find(&self, key: &K) -> Option<V> {
+        self.0.read().0.get(key).cloned()
+    }
+
     /// `make` also gives the value's size in bytes.
     fn get(&self, key: K, make: impl FnOnce() -> (V, usize)) -> V {
-        if let Some(value) = self.0.read().0.get(&key) {
-            return value.clone();
+        if let Some(value) = self.find(&key) {
+            return value;
         }
         let (value, bytes) = make();
         let (entries, total) = &mut *self.0.write();
@@ -68,48 +75,49 @@ pub struct Rasters {
 }
 
 impl Rasters {
-    /// A pixel is linear in `currentColor`, so any tint lies between the art in black and in white.
-    pub fn art(&self, assets: &Assets, look: Look, size: [u32; 2]) -> Raster {
+    /// None if it is not at hand, and `budget` cannot afford it.
+    pub fn art(&self, assets: &Assets, look: Look, size: [u32; 2], budget: &mut Budget) -> Raster {
         let (id, art) = (FxBuildHasher.hash_one(assets.id()), assets.library().art.get(look.art)?);
-        let look = Look { tint: look.tint.or(Some(Color::WHITE)), ..look };
-        let make = || {
-            let (tint, tintable) = (look.tint?, art.svg.contains("currentColor"));
-            if tint == Color::WHITE || (tint == Color::BLACK && tintable) {
-                let parsed =
-                    || (parse(&art.svg.replace("currentColor", &tint.to_string())).map(Arc::new), 8 * art.svg.len());
-                let tree = self.trees.get((id, look.art, tint), parsed)?;
-                let (mut pixmap, [width, height]) = (Pixmap::new(size[0], size[1])?, size.map(|side| side as f32));
-                let scale = Transform::from_scale(width / art.width as f32, height / art.height as f32);
-                resvg::render(&tree, scale.post_translate(-f32::from(look.frame) * width, 0.0), &mut pixmap.as_mut());
-                return Some(pixmap);
-            }
-            let in_color = |color| self.art(assets, Look { tint: Some(color), ..look }, size);
-            let mut pixmap = Pixmap::clone(&*in_color(Color::WHITE)?);
-            let dark = if tintable { in_color(Color::BLACK) } else { None };
-            let shares = tint.channels().map(u32::from);
-            for (at, light) in pixmap.data_mut().iter_mut().enumerate().filter(|(at, _)| at % 4 != 3) {
-                let dark = dark.as_ref().map_or(0, |dark| u32::from(dark.data()[at]));
-                *light = ((u32::from(*light) * shares[at % 4] + dark * (255 - shares[at % 4])) / 255) as u8;
-            }
-            Some(pixmap)
+        let tint = look.tint.unwrap_or(Color::WHITE);
+        let key = (id, Look { tint: Some(tint), ..look }, size);
+        if let Some(raster) = self.art.find(&key) {
+            return raster;
+        }
+        let tintable = art.svg.contains("currentColor");
+        let pixmap = if tint == Color::WHITE || (tint == Color::BLACK && tintable) {
+            budget.raster(art.effort, art.frames, size).then_some(())?;
+            let tree = self.trees.get((id, look.art, tint), || {
+                let tree = to_paint(&art.svg.replace("currentColor", &tint.to_string()));
+                (tree.map(Arc::new), 8 * art.svg.len() + 64 * art.effort.parts as usize)
+            })?;
+            let (mut pixmap, [width, height]) = (Pixmap::new(size[0], size[1])?, size.map(|side| side as f32));
+            let scale = Transform::from_scale(width / art.width as f32, height / art.height as f32);
+            resvg::render(&tree, scale.post_translate(-f32::from(look.frame) * width, 0.0), &mut pixmap.as_mut());
+            pixmap
+        } else {
+            budget.raster(TINTING, 1, size).then_some(())?;
+            let mut in_color = |color| self.art(assets, Look { tint: Some(color), ..look }, size, budget);
+            let (light, dark) = (in_color(Color::WHITE)?, if tintable { Some(in_color(Color::BLACK)?) } else { None });
+            tinted(&light, dark.as_deref(), tint)
         };
-        self.art.get((id, look, size), || weighed(make()))
+        self.art.get(key, || weighed(Some(pixmap)))
     }
 
     /// The text is in the middle of the raster.
     pub fn text(&self, text: &str, size: f64, color: Color, rim: bool) -> Raster {
-        let halves = (size.min(MAX_RASTER_SIDE / 4.0) * 2.0).round() as u32;
+        let halves = (size.min(MAX_TEXT_SIZE) * 2.0).round() as u32;
         let make = || {
             let size = halves as f32 / 2.0;
             let length = self.text_width(text) * size;
-            let [width, height] = [(length + size).min(4.0 * MAX_RASTER_SIDE as f32), size * 1.6].map(f32::ceil);
+            let [width, height] =
+                [(length + size).min(4.0 * MAX_RASTER_SIDE as f32), (size * 0.8).ceil() * 2.0].map(f32::ceil);
             let rim = if rim { r##"stroke="#10121c" stroke-width="26" stroke-linejoin="round""## } else { "" };
-            let tree = parse(&text_svg(text, &format!(r#"fill="{color}" paint-order="stroke" {rim}"#)))?;
+            let tree = to_paint(&text_svg(text, &format!(r#"fill="{color}" paint-order="stroke" {rim}"#)))?;
             let mut pixmap = Pixmap::new(width as u32, height as u32)?;
             let transform = Transform::from_scale(size / 100.0, size / 100.0);
             resvg::render(
                 &tree,
-                transform.post_translate((width - length) / 2.0, height / 2.0 + size * 0.35),
+                transform.post_translate((width - length) / 2.0, (height / 2.0 + size * 0.35).round()),
                 &mut pixmap.as_mut(),
             );
             Some(pixmap)
@@ -119,9 +127,20 @@ impl Rasters {
 
     /// At a size of 1.
     pub fn text_width(&self, text: &str) -> f32 {
-        let measure = || Some(parse(&text_svg(text, ""))?.root().children().first()?.bounding_box()?.right() / 100.0);
+        let measure =
+            || Some(to_paint(&text_svg(text, ""))?.root().children().first()?.bounding_box()?.right() / 100.0);
         self.widths.get(text.into(), || (measure().unwrap_or(0.0), text.len()))
     }
+}
+
+/// A pixel is linear in `currentColor`, so any tint lies between the art in black and in white.
+fn tinted(light: &Pixmap, dark: Option<&Pixmap>, tint: Color) -> Pixmap {
+    let (mut pixmap, shares) = (light.clone(), tint.channels().map(u32::from));
+    for (at, light) in pixmap.data_mut().iter_mut().enumerate().filter(|(at, _)| at % 4 != 3) {
+        let dark = dark.map_or(0, |dark| u32::from(dark.data()[at]));
+        *light = ((u32::from(*light) * shares[at % 4] + dark * (255 - shares[at % 4])) / 255) as u8;
+    }
+    pixmap
 }
 
 /// At a size of 100, from the origin.
@@ -138,38 +157,4 @@ fn text_svg(text: &str, attributes: &str) -> String {
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"><text {font} {attributes}>{text}</text></svg>"#
     )
-}
-
-fn fonts(with_system: bool) -> FontdbResolver {
-    FontdbResolver::new(move || {
-        let mut fonts = fontdb::Database::new();
-        fonts.load_font_data(FONT.into());
-        if with_system {
-            for face in system_faces() {
-                fonts.push_face_info(face);
-            }
-        }
-        fonts.set_serif_family(FAMILY);
-        fonts
-    })
-}
-
-/// The first face that has a missing letter supplies it, so those most like our own come first.
-fn system_faces() -> Vec<fontdb::FaceInfo> {
-    let mut system = fontdb::Database::new();
-    system.load_system_fonts();
-    let mut faces: Vec<_> = system.faces().cloned().collect();
-    faces.sort_by_cached_key(|face| {
-        let (name, slanted) = (face.post_script_name.clone(), face.style != fontdb::Style::Normal);
-        (slanted, face.monospaced, !name.contains("Sans"), face.weight.0.abs_diff(700), name)
-    });
-    faces
-}
-
-fn parse(svg: &str) -> Option<Tree> {
-    // Listing the system's fonts takes a while, so only text that may need them pays for it.
-    static OWN: LazyLock<FontdbResolver> = LazyLock::new(|| fonts(false));
-    static ALL: LazyLock<FontdbResolver> = LazyLock::new(|| fonts(true));
-    let font = if svg.chars().all(|character| character <= 'ÿ') { &*OWN } else { &*ALL };
-    Tree::from_str(svg, &Options::default(), &Resolvers { font, ..Resolvers::default() }).ok()
 }

@@ -2,8 +2,11 @@
 
 import { WHITE } from "./color.js";
 
+/** @import { Budget, Effort } from "./budget.js" */
+
 /** A tint is mixed in script, pixel by pixel. */
 const [MAX_SIDE, MAX_TINTED_SIDE] = [2048, 512];
+const TINTING = { layers: 1, parts: 1 };
 /** Of all rasters together. When there are more, they are all forgotten: those in use come back at once. */
 const MAX_PIXELS = 12 << 20;
 
@@ -50,11 +53,12 @@ function surface(width, height, willReadFrequently = false) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently }));
 }
 
-/** @typedef {{ svg: string, width: number, height: number, frames: number }} Source */
+/** @typedef {{ svg: string, width: number, height: number, frames: number, effort: Effort }} Source */
 
 export class Art {
   #light;
   #dark;
+  #effort;
 
   /** @param {Source} source */
   static async load(source) {
@@ -68,21 +72,28 @@ export class Art {
   }
 
   /** @param {Source} source @param {HTMLImageElement} light @param {HTMLImageElement | null} dark */
-  constructor({ width, height, frames }, light, dark) {
+  constructor({ width, height, frames, effort }, light, dark) {
     this.width = width;
     this.height = height;
     this.frames = frames;
+    this.#effort = effort;
     this.#light = light;
     this.#dark = dark;
   }
 
-  /** At least so many pixels large. @param {number} frame @param {number | null} tint @param {number} across @param {number} down */
-  raster(frame, tint, across, down) {
+  /**
+   * At least so many pixels large. Nothing, if it is not at hand and `budget` cannot afford it.
+   * @param {number} frame @param {number | null} tint @param {number} across @param {number} down @param {Budget} budget
+   */
+  raster(frame, tint, across, down, budget) {
     const most = (tint ?? WHITE) === WHITE ? MAX_SIDE : MAX_TINTED_SIDE;
     const [width, height] = [rounded(across, most), rounded(down, most)];
-    return remembered(this, `${frame} ${tint} ${width} ${height}`, () =>
-      this.#rasterise(frame, tint ?? WHITE, width, height),
-    );
+    const key = `${frame} ${tint} ${width} ${height}`;
+    if (!rasters.get(this)?.has(key)) {
+      const mixes = (tint ?? WHITE) !== WHITE && rasters.get(this.#light)?.has(`${frame} ${width} ${height}`);
+      if (!budget.raster(mixes ? TINTING : this.#effort, mixes ? 1 : this.frames, width, height)) return undefined;
+    }
+    return remembered(this, key, () => this.#rasterise(frame, tint ?? WHITE, width, height));
   }
 
   /**

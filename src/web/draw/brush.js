@@ -1,5 +1,6 @@
 // The few marks that every picture is made of, in pixels, on Canvas2D.
 
+import { Budget } from "./budget.js";
 import { css } from "./color.js";
 
 /** @import { Art } from "./art.js" */
@@ -18,6 +19,7 @@ const HALO_STOPS = [
 ];
 const RIM = 0x10121c;
 const MOST_HALOS = 2048;
+const MAX_TEXT_SIZE = 512;
 
 /** @type {(ink: Ink, color: number) => Ink} */
 export const colored = ({ alpha, glow }, color) => ({ color, alpha, glow });
@@ -29,6 +31,7 @@ export const font = (size) => `700 ${size}px "Barlow Semi Condensed", sans-serif
 export class Brush {
   width = 0;
   height = 0;
+  budget = new Budget(0, 0);
   #context;
   /** What the context is set to: setting it costs far more than remembering. */
   #set = { fill: -1, stroke: -1, alpha: 1, glow: false, fontSize: 0 };
@@ -47,7 +50,7 @@ export class Brush {
       Object.assign(context.canvas, { width, height });
     else context.reset();
     Object.assign(context, { lineCap: "round", lineJoin: "round" });
-    Object.assign(this, { width, height });
+    Object.assign(this, { width, height, budget: new Budget(width, height) });
     this.#set = { fill: -1, stroke: -1, alpha: 1, glow: false, fontSize: 0 };
   }
 
@@ -63,13 +66,14 @@ export class Brush {
 
   /** @param {Ink} ink @param {Point[][]} outlines */
   polygons(ink, outlines) {
+    if (!this.budget.lines(outlines, 0)) return;
     this.#trace(outlines, false);
     this.#mark(ink, 0);
   }
 
   /** @param {Ink} ink @param {Point[][]} lines @param {number} thickness */
   strokes(ink, lines, thickness, closed = false) {
-    if (thickness <= 0 || lines.length === 0) return;
+    if (thickness <= 0 || lines.length === 0 || !this.budget.lines(lines, thickness)) return;
     this.#trace(lines, closed);
     this.#mark(ink, thickness);
   }
@@ -80,6 +84,8 @@ export class Brush {
     const { x, y } = center;
     const half = radius * 0.886;
     if (radius < SPECK && thickness === 0) return this.block(ink, x - half, y - half, x + half, y + half);
+    const reach = radius + thickness / 2;
+    if (!this.budget.block(x - reach, y - reach, x + reach, y + reach)) return;
     this.#context.beginPath();
     this.#context.arc(x, y, radius, 0, 2 * Math.PI);
     this.#mark(ink, thickness);
@@ -87,12 +93,13 @@ export class Brush {
 
   /** @param {Ink} ink @param {number} left @param {number} top @param {number} right @param {number} bottom */
   block(ink, left, top, right, bottom) {
-    this.#filling(ink).fillRect(left, top, right - left, bottom - top);
+    if (this.budget.block(left, top, right, bottom)) this.#filling(ink).fillRect(left, top, right - left, bottom - top);
   }
 
   /** Light that fades from the centre outwards. @param {Ink} ink @param {Point} center @param {number} radius */
   halo(ink, center, radius) {
-    if (!this.sees(center, radius)) return;
+    const { x, y } = center;
+    if (!this.sees(center, radius) || !this.budget.block(x - radius, y - radius, x + radius, y + radius)) return;
     const context = this.#blending(ink);
     let gradient = this.#halos.get(ink.color);
     if (!gradient) {
@@ -103,13 +110,14 @@ export class Brush {
     }
     this.#set.fill = -1;
     context.fillStyle = gradient;
-    context.setTransform(radius, 0, 0, radius, center.x, center.y);
+    context.setTransform(radius, 0, 0, radius, x, y);
     context.fillRect(-1, -1, 2, 2);
     context.resetTransform();
   }
 
   /** @param {Ink} ink @param {Placing} placing @param {number} corner @param {number} thickness */
   rect(ink, placing, corner, thickness) {
+    if (!this.budget.around(placing, thickness)) return;
     const context = this.#placed(placing);
     context.beginPath();
     context.roundRect(-placing.width / 2, -placing.height / 2, placing.width, placing.height, corner);
@@ -121,8 +129,10 @@ export class Brush {
   image(ink, { art, frame, tint }, placing, flip = false) {
     const { width, height } = placing;
     if (width < 0.1 || height < 0.1 || !this.sees(placing, (width + height) / 2)) return;
+    const raster = this.budget.around(placing) && art.raster(frame, tint, width, height, this.budget);
+    if (!raster) return;
     this.#placed(placing, flip ? -1 : 1);
-    this.#blending(ink).drawImage(art.raster(frame, tint, width, height), -width / 2, -height / 2, width, height);
+    this.#blending(ink).drawImage(raster, -width / 2, -height / 2, width, height);
     this.#context.resetTransform();
   }
 
@@ -132,11 +142,13 @@ export class Brush {
    * @param {number} left @param {number} top @param {number} right @param {number} bottom
    */
   tile(ink, raster, left, top, right, bottom) {
+    if (!this.budget.block(left, top, right, bottom)) return;
     this.#blending(ink).drawImage(raster, left, top, right - left, bottom - top);
   }
 
   /** With a dark rim. @param {Ink} ink @param {string} text @param {Point} middle @param {number} size @param {CanvasTextAlign} align */
   text(ink, text, { x, y }, size, align) {
+    if (!this.budget.text(text.length, Math.min(size, MAX_TEXT_SIZE))) return;
     const context = this.#lettering(size);
     context.textAlign = align;
     this.#stroking(colored(ink, RIM), size * 0.26).strokeText(text, x, y + size * 0.35);
@@ -198,7 +210,7 @@ export class Brush {
 
   /** @param {number} size */
   #lettering(size) {
-    const rounded = Math.round(Math.min(size, 512) * 2) / 2;
+    const rounded = Math.round(Math.min(size, MAX_TEXT_SIZE) * 2) / 2;
     if (this.#set.fontSize !== rounded) this.#context.font = font(rounded);
     this.#set.fontSize = rounded;
     return this.#context;

@@ -1,6 +1,7 @@
 // Paints a scene on a canvas. src/render/paint/ paints the same picture in Rust, with files of the same names.
 
 import { Brush } from "./brush.js";
+import { Budget, OVERSPENT } from "./budget.js";
 import { Lens } from "./camera.js";
 import { colorIn, parseColor, WHITE } from "./color.js";
 import { particles, stars } from "./effects.js";
@@ -98,9 +99,14 @@ export class Painter {
       );
     }
     const items = itemsOf(easel, you);
-    for (const item of items) if (!item.node.hud) DRAW[item.node.kind](easel, item);
+    for (const item of items) if (!item.node.hud) draw(easel, item);
     if (labels) drawLabels(easel, items, you);
-    for (const item of items) if (item.node.hud) DRAW[item.node.kind](easel, item);
+    for (const item of items) if (item.node.hud) draw(easel, item);
+    if (brush.budget.overspent) {
+      brush.budget = new Budget(width, height);
+      const middle = { x: left + across / 2, y: top + down / 2 };
+      brush.text({ color: WHITE, alpha: 1, glow: false }, OVERSPENT, middle, 24 * lens.unit, "center");
+    }
     brush.clear(0, 0, width, top);
     brush.clear(0, bottom, width, height);
     brush.clear(0, top, left, bottom);
@@ -108,6 +114,11 @@ export class Painter {
 
     return lens.follow;
   }
+}
+
+/** @param {Easel} easel @param {Item} item */
+function draw(easel, item) {
+  if (!easel.brush.budget.overspent) DRAW[item.node.kind](easel, item);
 }
 
 /** What can be seen, from back to front. @param {Easel} easel @param {number | null} you */

@@ -113,7 +113,7 @@ export function tiles(easel, item) {
     }
     if (!rasters.has(cell)) {
       const look = lookOf(easel, item, cell & 0xff, cell >> 8);
-      rasters.set(cell, look?.art.raster(look.frame, look.tint, side, side));
+      rasters.set(cell, look?.art.raster(look.frame, look.tint, side, side, easel.brush.budget));
     }
     const raster = rasters.get(cell);
     if (raster) easel.brush.tile(item.ink, raster, x, y, right, bottom);
