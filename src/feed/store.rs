@@ -202,3 +202,31 @@ impl Store {
         if whole { Segment::Whole(records.into()) } else { Segment::Partial(records.into()) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::{Encoder, Frame, Head};
+
+    #[test]
+    fn the_oldest_segments_go_when_a_feed_outgrows_its_memory() {
+        let head = Arc::new(Head { tick_rate: 1, ..Head::default() });
+        let mut store = Store::new(None);
+        // A delta of 256 KiB. A store without a decoder reads only its length.
+        let delta = [&[0x80, 0x80, 0x40][..], &[0; 1 << 18]].concat();
+        for tick in 0..(2 * MAX_BYTES / delta.len()) as u32 {
+            let mut records = if tick > 0 { delta.clone() } else { Vec::new() };
+            if tick.is_multiple_of(crate::feed::segment_ticks(1)) {
+                let frame = Frame { tick: Tick(tick), head: head.clone(), ..Frame::default() };
+                Encoder::default().keyframe(&frame, &mut records);
+            }
+            store.append(tick.checked_sub(1).map(Tick), &records).unwrap();
+        }
+        let held: usize = store.runs.iter().map(|run| run.bytes.len()).sum();
+        assert!((MAX_BYTES * 9 / 10..=MAX_BYTES).contains(&held), "{held}");
+        let (oldest, end) = (store.runs[0].number(), store.within(Reach::ALL).unwrap());
+        assert_eq!(store.segment(oldest - 1, Reach::ALL), Segment::Gone);
+        assert!(matches!(store.segment(oldest, Reach::ALL), Segment::Whole(_)));
+        assert!(store.deltas(Tick(0), end, false).is_none() && store.entry(end).is_some(), "a late reader skips ahead");
+    }
+}

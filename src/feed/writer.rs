@@ -156,8 +156,7 @@ impl Rerun {
         let sim = &self.playback.sim;
         if sim.tick() == self.replay.ticks() {
             let error = self.replay.footer().and_then(|footer| footer.error.clone());
-            let ending = Ending { results: sim.results(), team_scores: sim.team_scores().to_vec(), error };
-            Encoder::ending(&ending, &mut records);
+            Encoder::ending(&Ending { error, ..Ending::now(sim) }, &mut records);
         }
         Ok(Some(records.into()))
     }

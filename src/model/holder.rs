@@ -1,8 +1,12 @@
 //! Who sits in a seat, and how they did.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Seat, Tick};
+
+const BEST_SHOWN: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -55,4 +59,15 @@ pub struct ResultLine {
     /// The first tick that the holder played (0 if there from the start), and the last.
     pub from: Tick,
     pub to: Tick,
+}
+
+impl ResultLine {
+    /// The lines that an audience is sent: the best, and each seat's last. A storm of joins makes thousands.
+    pub fn shown(lines: &[ResultLine]) -> Vec<ResultLine> {
+        let mut best: Vec<usize> = (0..lines.len()).collect();
+        best.sort_by_key(|index| lines[*index].rank);
+        let last: BTreeMap<Seat, usize> = lines.iter().enumerate().map(|(index, line)| (line.seat, index)).collect();
+        let shown: BTreeSet<usize> = best.into_iter().take(BEST_SHOWN).chain(last.into_values()).collect();
+        shown.into_iter().map(|index| lines[index].clone()).collect()
+    }
 }

@@ -41,7 +41,7 @@ pub struct Status {
     pub notice: Option<String>,
     /// Why the match failed.
     pub error: Option<String>,
-    /// Empty until the match is over.
+    /// Empty until the match is over. Then the best 200 lines, and each seat's last.
     #[schema(value_type = Vec<Object>)]
     pub results: Vec<ResultLine>,
     pub next_game: String,

@@ -1,5 +1,6 @@
 //! Everything that a page shows of one tick.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ use crate::sim::Sim;
 const SHOTS_KEPT: usize = 4;
 /// An event without text or a victim reaches pages from this much drama on.
 const NOTABLE_DRAMA: f64 = 0.5;
+/// That start in one tick.
+const MAX_SOUNDS: usize = 16;
 const MAX_LINES: usize = 128;
 const MAX_LINE_CHARS: usize = 200;
 
@@ -100,11 +103,13 @@ pub struct Ending {
 impl Ending {
     /// How the match ended, if it has.
     pub fn of(sim: &Sim) -> Option<Ending> {
-        (sim.finished() || sim.error().is_some()).then(|| Ending {
-            results: sim.results(),
-            team_scores: sim.team_scores().to_vec(),
-            error: sim.error().cloned(),
-        })
+        (sim.finished() || sim.error().is_some()).then(|| Ending::now(sim))
+    }
+
+    /// As if it ended at this tick.
+    pub fn now(sim: &Sim) -> Ending {
+        let (results, team_scores) = (ResultLine::shown(&sim.results()), sim.team_scores().to_vec());
+        Ending { results, team_scores, error: sim.error().cloned() }
     }
 }
 
@@ -163,13 +168,20 @@ impl Frame {
 
     /// The sounds that start at this tick, as someone hears them who follows that seat: which, and how loud.
     pub fn sounds(&self, follow: Option<Seat>) -> impl Iterator<Item = (usize, f32)> {
-        self.nodes.iter().filter(|node| node.kind == Kind::Sound).filter_map(move |node| {
+        let figure = follow.and_then(|seat| self.figure(seat));
+        let heard = self.nodes.iter().filter(|node| node.kind == Kind::Sound).filter_map(move |node| {
             let place = Vector::from([Slot::X, Slot::Y, Slot::Z].map(|slot| node.get(slot)));
-            let ear = follow.filter(|_| node.is(Slot::Radius)).and_then(|seat| self.figure(seat));
+            let ear = figure.filter(|_| node.is(Slot::Radius));
             let nearness = ear.map_or(1.0, |ear| 1.0 - (place - ear.into()).length() / node.get(Slot::Radius));
             let heard = nearness > 0.0 && node.seat(Slot::Only).is_none_or(|only| Some(only) == follow);
             heard.then_some((node.asset()?, (node.get(Slot::Volume) * nearness) as f32))
-        })
+        });
+        // Copies of one sound that start together would only be one, far too loud.
+        let mut loudest = BTreeMap::new();
+        for (sound, volume) in heard {
+            loudest.entry(sound).and_modify(|loudest| *loudest = volume.max(*loudest)).or_insert(volume);
+        }
+        loudest.into_iter().take(MAX_SOUNDS)
     }
 
     pub(super) fn add_shot(&mut self, shot: Shot) {

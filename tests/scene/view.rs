@@ -120,10 +120,10 @@ fn particles_play_on_by_themselves_for_two_seconds_at_most() {
 #[test]
 fn a_sound_is_heard_by_those_it_is_for() {
     let body = "scene.circle({ radius = 1, seat = 1, figure = true })
-        scene.sound({ name = 'beep', only = 2 }) scene.sound({ name = 'beep', x = 75, radius = 100 })";
+        scene.sound({ name = 'beep', only = 2 }) scene.sound({ name = 'beep', x = 75, radius = 100, volume = 0.5 })";
     let stage = drawn(body, 0);
     let heard = |seat| stage.frame().sounds(Seat::from_number(seat)).map(|(_, volume)| volume).collect::<Vec<_>>();
-    assert_eq!([heard(0), heard(1), heard(2)], [vec![1.0], vec![0.25], vec![1.0, 1.0]]);
+    assert_eq!([heard(0), heard(1), heard(2)], [[0.5], [0.125], [1.0]]);
 }
 
 #[test]
@@ -167,4 +167,10 @@ fn a_game_without_a_view_shows_its_state_as_json() {
     let stage = staged(&game_with(&[("rules.lua", &large)]), 0);
     let state: serde_json::Value = serde_json::from_str(stage.frame().state.as_ref().unwrap()).unwrap();
     assert!(state.get("too large to show").is_some());
+}
+
+#[test]
+fn copies_of_a_sound_in_one_tick_are_heard_once() {
+    let stage = drawn("for volume = 1, 8000 do scene.sound({ name = 'beep', volume = volume % 3 / 4 }) end", 0);
+    assert_eq!(stage.frame().sounds(None).collect::<Vec<_>>(), [(0, 0.5)]);
 }

@@ -16,20 +16,30 @@ pub struct Mixer {
     written: u64,
     /// The samples from `written` on, as far as the sounds that have started reach.
     ringing: VecDeque<f32>,
-    /// By the assets' id, which a reload changes, and the sound's index.
-    sounds: HashMap<(String, usize), Vec<f32>>,
+    /// The id of the assets that `sounds` are from. A reload changes it.
+    assets: String,
+    sounds: HashMap<usize, Vec<f32>>,
 }
 
 impl Mixer {
     pub fn new(file: File) -> Mixer {
-        Mixer { file: BufWriter::new(file), written: 0, ringing: VecDeque::new(), sounds: HashMap::new() }
+        Mixer {
+            file: BufWriter::new(file),
+            written: 0,
+            ringing: VecDeque::new(),
+            assets: String::new(),
+            sounds: HashMap::new(),
+        }
     }
 
     /// Starts a tick's sounds, `seconds` into the film.
     pub fn add(&mut self, still: &Still, follow: Option<Seat>, seconds: f64) -> io::Result<()> {
         self.write_until(seconds)?;
+        if self.assets != still.assets.id() {
+            (self.assets, self.sounds) = (still.assets.id().into(), HashMap::new());
+        }
         for (index, volume) in still.frame.sounds(follow) {
-            let sound = self.sounds.entry((still.assets.id().into(), index));
+            let sound = self.sounds.entry(index);
             let samples = sound.or_insert_with(|| still.assets.samples(index).unwrap_or_default());
             self.ringing.resize(self.ringing.len().max(samples.len()), 0.0);
             self.ringing.iter_mut().zip(samples.iter()).for_each(|(sum, sample)| *sum += sample * volume * GAIN);

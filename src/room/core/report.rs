@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Core, REFRESH};
-use crate::model::Seat;
+use crate::model::{ResultLine, Seat};
 use crate::room::{Clock, Invite, PersonKind, Phase, Place, Status, Studio};
 
 /// The status goes to every spectator, so it names only the front of the queue.
@@ -65,7 +65,7 @@ impl Core {
             invite_only: self.door.invite_only,
             notice: self.notice.clone(),
             error: self.error.as_ref().map(|error| error.headline()),
-            results: if self.live.over() { sim.results() } else { Vec::new() },
+            results: if self.live.over() { ResultLine::shown(&sim.results()) } else { Vec::new() },
             next_game: self.playlist.next(&self.audience).name.clone(),
             playlist: self.playlist.entries.iter().map(|entry| entry.name.clone()).collect(),
             queue: queue.iter().take(QUEUE_SHOWN).map(|person| person.name.clone()).collect(),

@@ -69,7 +69,7 @@ impl ReplayEntry {
             complete: footer.is_some(),
             ending: footer.map(|footer| footer.ending),
             error: footer.and_then(|footer| Some(footer.error.as_ref()?.message.clone())),
-            results: footer.map(|footer| footer.results.clone()).unwrap_or_default(),
+            results: footer.map(|footer| ResultLine::shown(&footer.results)).unwrap_or_default(),
             team_scores: footer.map(|footer| footer.team_scores.clone()).unwrap_or_default(),
         }
     }
