@@ -27,6 +27,15 @@ enum Job {
         bytes: Vec<u8>,
         reveal: Option<Duration>,
     },
+    /// Keeps the replays `kin` secret until the match `heir`, which has their seed, is revealed.
+    Conceal {
+        heir: Arc<str>,
+        kin: Vec<Arc<str>>,
+    },
+    Reveal {
+        heir: Arc<str>,
+        after: Duration,
+    },
     Flush(Sender<()>),
     Close(Sender<()>),
 }
@@ -44,16 +53,28 @@ impl Disk {
             Problem::new(format!("cannot write replays to {}: {error}", folder.display()))
                 .help("name a folder that can be written, with --replays DIR")
         })?;
+        // Past `ulimit -f`, a write must fail as it does on a full disk, and not end the process.
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
         let (jobs, inbox) = crossbeam_channel::unbounded();
         let disk = Disk { jobs, error: Arc::default(), saved: broadcast::Sender::new(1024) };
         let (error, saved) = (disk.error.clone(), disk.saved.clone());
-        let writer = Writer { folder: folder.into(), files: BTreeMap::new(), delayed: Vec::new(), error, saved };
+        let (files, concealed, delayed) = Default::default();
+        let writer = Writer { folder: folder.into(), error, saved, files, concealed, delayed };
         thread::Builder::new().name("replay writer".into()).spawn(move || writer.run(&inbox))?;
         Ok(disk)
     }
 
     pub fn append(&self, id: &Arc<str>, bytes: &[u8], reveal: Option<Duration>) {
         let _ = self.jobs.send(Job::Append { id: id.clone(), bytes: bytes.into(), reveal });
+    }
+
+    pub fn conceal(&self, heir: &Arc<str>, kin: &[Arc<str>]) {
+        let _ = self.jobs.send(Job::Conceal { heir: heir.clone(), kin: kin.into() });
+    }
+
+    pub fn reveal(&self, heir: &Arc<str>, after: Duration) {
+        let _ = self.jobs.send(Job::Reveal { heir: heir.clone(), after });
     }
 
     /// Waits until everything so far is written, or has failed once more.
@@ -117,13 +138,13 @@ struct ReplayFile {
 }
 
 impl ReplayFile {
-    fn write(&mut self, path: &Path) -> io::Result<()> {
+    fn write(&mut self, folder: &Path, id: &str, path: &Path) -> io::Result<()> {
         // A failure closes the file: a handle from before a remount stays useless after it.
         let mut file = match self.file.take() {
             Some(file) => file,
             None => {
                 if self.marker.is_none() {
-                    self.marker = Some(Marker::new(path)?);
+                    self.marker = Some(Marker::new(folder, id)?);
                 }
                 let mut file = File::options().write(true).create_new(!self.created).open(path)?;
                 self.created = true;
@@ -143,6 +164,8 @@ impl ReplayFile {
 struct Writer {
     folder: PathBuf,
     files: BTreeMap<Arc<str>, ReplayFile>,
+    /// The markers of the kin of running matches.
+    concealed: BTreeMap<Arc<str>, Marker>,
     /// The markers of whole replays whose end has not aired.
     delayed: Vec<(Instant, Marker)>,
     error: Arc<Mutex<Option<String>>>,
@@ -161,6 +184,14 @@ impl Writer {
                     if !file.failing {
                         self.write(&id);
                     }
+                }
+                Ok(Job::Conceal { heir, kin }) => match Marker::of_kin(&self.folder, &heir, &kin) {
+                    Ok(marker) => drop(self.concealed.insert(heir, marker)),
+                    Err(error) => tracing::warn!("other servers may give away the seed of {heir}: {error}"),
+                },
+                Ok(Job::Reveal { heir, after }) => {
+                    let marker = self.concealed.remove(&heir).filter(|_| !after.is_zero());
+                    self.delayed.extend(marker.map(|marker| (Instant::now() + after, marker)));
                 }
                 Ok(Job::Flush(done)) => {
                     self.retry();
@@ -187,7 +218,7 @@ impl Writer {
 
     fn write(&mut self, id: &str) {
         let (Some(file), Some(path)) = (self.files.get_mut(id), Folder::new(&self.folder).path_of(id)) else { return };
-        let result = file.write(&path);
+        let result = file.write(&self.folder, id, &path);
         file.failing = result.is_err();
         match result {
             Ok(()) if file.public_at.is_some() => {

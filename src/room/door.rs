@@ -72,17 +72,10 @@ impl Door {
         let name = typed.unwrap_or_else(|| if bot { "Bot" } else { "Player" }.into());
         let look = names::look(&name);
 
-        // A client that kept no session, such as a simple bot, is known by its name and address.
-        let known = |person: &Person| (person.kind, &person.look, person.address) == (kind, &look, address);
-        if let Some(person) =
-            people.find(|person| person.away_since.is_some() && person.invite.is_none() && known(person))
-        {
-            person.connect(link);
-            return Ok(person.id);
-        }
-
+        // A bot reads no welcome, so it chooses its own session.
+        let key = session.filter(|session| bot && !session.is_empty()).unwrap_or_else(secret);
         let code = invite.map(|index| self.invites[index].invite.clone());
-        let person = Person { kind, name, look, key: secret(), invite: code, trusted, address, ..Person::default() };
+        let person = Person { kind, name, look, key, invite: code, trusted, address, ..Person::default() };
         let person = self.let_in(people, person, vetted)?;
         person.connect(link);
         invite.into_iter().for_each(|index| self.invites[index].used = true);

@@ -22,6 +22,8 @@ pub(super) struct Live {
     pub tick: Tick,
     /// The parameters that have been set in this match, queued changes included.
     pub set: Params,
+    /// The matches before it that had its seed. Their replays would give it away.
+    kin: Vec<Arc<str>>,
     feed: feed::Writer,
     /// Whose stay the match has in each seat. The room's people may be ahead of it, until the next tick.
     stays: Vec<Option<Stay>>,
@@ -56,6 +58,7 @@ impl Live {
             stays: Seat::all(recording.sim.seats().len()).map(stay).collect(),
             id,
             recording,
+            kin: Vec::new(),
             early_taps: [Buttons::NONE; MAX_SEATS],
             inherits: people.is_none(),
             reseat: true,
@@ -197,6 +200,17 @@ impl Live {
         if self.keep && bytes.len() > self.saved {
             disk.append(&self.id, &bytes[self.saved..], self.over().then_some(delay));
             self.saved = bytes.len();
+        }
+        if self.over() && !self.kin.is_empty() {
+            disk.reveal(&self.id, delay);
+        }
+    }
+
+    /// Call it before `last` is stopped, so that a replay with this match's seed is not public for an instant.
+    pub fn succeed(&mut self, last: &Live, disk: &Disk) {
+        if self.sim().setup().seed == last.sim().setup().seed {
+            self.kin = last.kin.iter().chain([&last.id]).cloned().collect();
+            disk.conceal(&self.id, &self.kin);
         }
     }
 

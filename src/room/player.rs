@@ -16,7 +16,7 @@ pub struct JoinRequest {
     /// If it is empty, the room makes one up.
     pub name: String,
     pub bot: bool,
-    /// From an earlier [`Notice::Welcome`]: this is a reconnect.
+    /// From an earlier [`Notice::Welcome`], or of a bot's own choosing. Only this or an invite gets a place back.
     pub session: Option<String>,
     pub invite: Option<String>,
     pub address: Option<IpAddr>,

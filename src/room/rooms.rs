@@ -15,7 +15,7 @@ use super::handle::Request;
 use super::library::Library;
 use super::{Clock, Core, Position, Room, RoomConfig, marker, secret};
 use crate::model::{Problem, Seat, Tick};
-use crate::replay::{Folder, Replay};
+use crate::replay::Replay;
 use crate::script::Catalog;
 
 pub const MAX_TAKE_OVERS: usize = 16;
@@ -156,8 +156,7 @@ impl Rooms {
     pub fn is_secret(&self, id: &str) -> bool {
         let now = Instant::now();
         let known = |room: &Room| room.0.history.read().secrecy(now).find(|(held, _)| *held == id).map(|it| it.1);
-        let marked = || Folder::new(&self.0.replays).path_of(id).is_some_and(|replay| marker::is_marked(&replay));
-        self.0.find(known).unwrap_or_else(marked)
+        self.0.find(known).unwrap_or_else(|| marker::is_marked(&self.0.replays, id))
     }
 
     /// The ids of all secret matches, those of other servers on the same replay folder included. Reads the disk.

@@ -277,12 +277,17 @@ fn the_studio_has_prints_npc_errors_and_timings() {
 #[test]
 fn a_finished_match_is_secret_while_another_runs_with_its_seed() {
     let mut bench = after_a_second();
-    let first = bench.id();
+    let (first, neighbour) = (bench.id(), bench.site.open(Vec::new()).unwrap());
+    let secret = |bench: &Bench| {
+        bench.rooms.flush();
+        [bench.rooms.is_secret(&first), neighbour.is_secret(&first), neighbour.secrets().contains(&first)]
+    };
     for (command, arguments) in [("rewind", json!({"tick": 5})), ("restart", json!({"same_seed": true}))] {
         bench.command(command, arguments);
+        assert_eq!(secret(&bench), [true; 3]);
         bench.run(5.0);
-        assert!(bench.rooms.is_secret(&first));
+        assert_eq!(secret(&bench), [true; 3]);
     }
     bench.run_until(Phase::Results);
-    assert!(!bench.rooms.is_secret(&first));
+    assert_eq!(secret(&bench), [false; 3]);
 }

@@ -3,7 +3,7 @@
 use grandstand::room::{JoinRequest, Phase, RoomConfig};
 use serde_json::json;
 
-use crate::harness::{Bench, config, named, seat, told};
+use crate::harness::{Bench, config, named, seat, session, told};
 
 fn invited(bench: &mut Bench, name: Option<&str>) -> JoinRequest {
     JoinRequest { invite: bench.command("invite", json!({ "name": name })).invite, ..named("") }
@@ -80,10 +80,10 @@ fn no_name_airs_before_it_is_approved() {
 #[test]
 fn a_locked_room_admits_only_guests_the_host_and_those_who_were_there() {
     let mut bench = Bench::new(config(&[("seats", 3.0)]));
-    drop(bench.join("Ann"));
+    let ann = JoinRequest { session: Some(session(&mut bench.join("Ann"))), ..named("Ann") };
     bench.command("lock", json!({"on": true}));
-    assert!(bench.try_join(named("Bob")).err().unwrap().message.contains("locked"));
-    let welcome = [named("Ann"), invited(&mut bench, Some("Guest")), JoinRequest { trusted: true, ..named("Host") }];
+    assert!(bench.try_join(named("Ann")).err().unwrap().message.contains("locked"));
+    let welcome = [ann, invited(&mut bench, Some("Guest")), JoinRequest { trusted: true, ..named("Host") }];
     let _players = welcome.map(|request| bench.try_join(request).unwrap());
     assert_eq!(bench.names(), ["Ann", "Guest", "Host"]);
 }

@@ -1,8 +1,11 @@
 //! People and bots taking seats from NPCs.
 
+use grandstand::feed::{Reach, Rerun, Segment};
+use grandstand::model::ResultLine;
 use grandstand::model::{HolderKind, Tick};
 use grandstand::replay::Folder;
-use grandstand::room::{FromPlayer, JoinRequest, MAX_PEOPLE, Notice, Phase, Release, ToPlayer, top_scores};
+use grandstand::room::{Clock, FromPlayer, JoinRequest, MAX_PEOPLE, Notice, Phase, Release, ToPlayer, top_scores};
+use grandstand::scene::Decoder;
 use serde_json::{Value, json};
 
 use crate::harness::{Bench, RULES, Site, config, messages, named, notices, seat, session, told};
@@ -88,13 +91,50 @@ fn a_reload_that_beats_the_old_socket_replaces_it() {
 }
 
 #[test]
-fn a_name_alone_gets_a_seat_back_only_from_the_same_address() {
+fn a_name_and_an_address_take_nobodys_seat() {
+    for bot in [false, true] {
+        let mut bench = Bench::new(config(&[]));
+        let through_a_tunnel = JoinRequest { address: "127.0.0.1".parse().ok(), bot, ..named("Ann") };
+        drop(bench.try_join(through_a_tunnel.clone()).unwrap());
+        bench.run(1.0);
+        let stranger = bench.try_join(through_a_tunnel).unwrap();
+        assert_eq!((seat(&stranger), bench.names()), (Some(2), vec!["Ann".into(), "Ann 2".into()]));
+    }
+}
+
+#[test]
+fn a_bot_gets_its_seat_back_with_a_session_of_its_own() {
     let mut bench = Bench::new(config(&[]));
-    let from = |address: &str| JoinRequest { address: address.parse().ok(), ..named("Ann") };
-    drop(bench.try_join(from("192.0.2.1")).unwrap());
-    let stranger = bench.try_join(from("192.0.2.2")).unwrap();
-    let ann = bench.try_join(from("192.0.2.1")).unwrap();
-    assert_eq!((seat(&ann), seat(&stranger), bench.names()), (Some(1), Some(2), vec!["Ann".into(), "Ann 2".into()]));
+    let request = JoinRequest { bot: true, session: Some("chosen".into()), ..named("Monty") };
+    let bot = bench.try_join(request.clone()).unwrap();
+    bench.tap(&bot, "action");
+    drop(bot);
+    bench.run(5.0);
+    let bot = bench.try_join(request).unwrap();
+    assert_eq!((seat(&bot), bench.score(1)), (Some(1), 1.0));
+}
+
+#[test]
+fn a_storm_of_joins_is_all_in_the_replay_but_not_all_on_air() {
+    let mut bench = Bench::new(config(&[("duration", 100.0)]));
+    let (ann, id) = (bench.join("Ann"), bench.id());
+    bench.tap(&ann, "action");
+    for message in [FromPlayer::Leave(true), FromPlayer::Join(true)].into_iter().cycle().take(900) {
+        ann.send(message).unwrap();
+        bench.run(0.1);
+    }
+    bench.run_until(Phase::Results);
+    let (all, shown) = (bench.verified(&id).footer().unwrap().results.clone(), bench.status().results);
+    assert!(all.len() > 900 && shown.len() <= 202, "{} of {}", shown.len(), all.len());
+    let worth_showing = |line: &&ResultLine| line.score > 0.0 || line.to.0 == 1000;
+    assert!(all.iter().filter(worth_showing).all(|line| shown.contains(line)));
+
+    let segment = Rerun::start(&bench.verified(&id)).unwrap().segment(25).unwrap().unwrap();
+    let feed = bench.room.position_at(Clock::Live, bench.now).unwrap().feed;
+    assert_eq!(feed.segment(25, Reach::ALL), Segment::Whole(segment.clone()));
+    let mut ending = None;
+    Decoder::new().push(&segment, |frame| ending = frame.ending.clone()).unwrap();
+    assert_eq!(ending.unwrap().results, shown);
 }
 
 #[test]

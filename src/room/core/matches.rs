@@ -41,7 +41,6 @@ impl Core {
 
     /// Ends any match that runs, and starts one of the current game with the people who are seated.
     pub(super) fn start_match(&mut self, seed: u64, notice: Option<String>) {
-        self.stop_match();
         let mut setup = self.playlist.setup(self.room.config(), &self.game, seed);
         let seats = self.game.info().seat_count(&setup.params);
         self.people.dismiss_seated_chatters();
@@ -61,7 +60,8 @@ impl Core {
         }
     }
 
-    pub(super) fn replace_match(&mut self, live: Live) {
+    pub(super) fn replace_match(&mut self, mut live: Live) {
+        live.succeed(&self.live, &self.services.disk);
         self.stop_match();
         (self.live, self.notice, self.error) = (live, None, None);
         self.air();

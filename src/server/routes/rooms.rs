@@ -103,7 +103,7 @@ struct Playing {
     /// `json` for a bot.
     #[param(inline)]
     format: Option<Format>,
-    /// From the `welcome` notice, to get the same seat back.
+    /// Gets the same seat back. It comes from the `welcome` notice; a bot makes up its own.
     session: Option<String>,
     /// Needed in a delayed or locked room, unless the token is given.
     invite: Option<String>,
