@@ -15,6 +15,10 @@ const RESULTS: Duration = Duration::from_secs(10);
 /// A room in a file is a streamer's, whose overlay fits a highlight reel into the results.
 const SHOW_RESULTS: Duration = Duration::from_secs(20);
 const MAX_RESULTS: Duration = Duration::from_secs(3600);
+/// Lines with these are never quoted in an error, which may end up in a log.
+const SECRET_KEYS: [&str; 2] = ["token", "nats"];
+/// What web pages, word processors and input methods give for spaces and quotes.
+const PASTED: [char; 7] = ['\u{a0}', '\u{200b}', '\u{3000}', '“', '”', '‘', '’'];
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -112,9 +116,15 @@ fn explain(error: &toml::de::Error, text: &str, path: &Path) -> Problem {
     match quoted.next().filter(|_| error.message().starts_with("unknown field")) {
         Some(key) => Problem::new(format!("{place}: unknown key `{key}`")).help(did_you_mean(key, quoted)),
         None => {
-            let line = text.lines().nth(number - 1).unwrap_or("").trim();
+            let line = text.lines().nth(number - 1).unwrap_or("").trim_ascii();
             let problem = Problem::new(format!("{place}: {}", error.message()));
-            if line.starts_with("token") { problem } else { problem.help(format!("correct this line: {line}")) }
+            match line.chars().find(|character| PASTED.contains(character)) {
+                Some(odd) => {
+                    problem.help(format!("type a plain space or quote in place of U+{:04X} `{odd}`", u32::from(odd)))
+                }
+                None if SECRET_KEYS.iter().any(|key| line.contains(key)) => problem,
+                None => problem.help(format!("correct this line: {line}")),
+            }
         }
     }
 }

@@ -31,8 +31,15 @@ pub fn read_text(path: &Path) -> Result<String> {
     if bytes.len() > MAX_ART_BYTES {
         return Err(Problem::new(format!("{} is over {} MiB", path.display(), MAX_ART_BYTES >> 20)).into());
     }
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
-        Problem::new(format!("{} is not in the UTF-8 encoding", path.display())).help("save it again as UTF-8")
+    let wrong = |why: &str| {
+        Problem::new(format!("{} is not in the UTF-8 encoding: {why}", path.display())).help("save it again as UTF-8")
+    };
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") || bytes.contains(&0) {
+        return Err(wrong("it looks like UTF-16, or is not text").into());
+    }
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+        wrong(&format!("line {line} is in an older one, such as Latin-1, Windows-1252 or Shift JIS"))
     })?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -42,8 +42,15 @@ fn a_file_from_notepad_reads_like_any_other() {
 #[test]
 fn another_encoding_is_named_as_the_cause() {
     let utf16: Vec<u8> = format!("\u{feff}{SHOW}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [utf16, b"# caf\xe9\n".into()] {
-        assert!(format!("{:#}", read(&Site::new(), bytes).unwrap_err()).contains("UTF-8"));
+    for (bytes, cause) in [(utf16, "UTF-16"), (b"\n# caf\xe9\n".into(), "line 2 is in an older one, such as Latin-1")] {
+        assert!(format!("{:#}", read(&Site::new(), bytes).unwrap_err()).contains(cause));
+    }
+}
+
+#[test]
+fn an_error_never_quotes_a_secret() {
+    for line in ["token = hunter2", "nats = nats://ann:hunter2@hub", "\"token\" = \"hunter2"] {
+        assert!(!format!("{:#}", read(&Site::new(), line).unwrap_err()).contains("hunter2"), "{line}");
     }
 }
 
@@ -57,6 +64,8 @@ fn each_mistake_is_named_with_its_fix_and_nothing_is_recorded() {
         ("30", "-1", "expected a number of seconds"),
         ("30", "99999", "room `main`: `delay` is too long"),
         ("hold = true", "hold = yes", "correct this line: hold = yes"),
+        ("hold = true", "hold =\u{a0}true", "in place of U+00A0"),
+        ("\"classic\"", "“classic”", "in place of U+201C"),
         ("hold = true", "game = \"count\"", "both `game` and `playlist`"),
         ("points = 5", "pionts = 5", "did you mean `points`?"),
         ("points = 5", "points = 500", "cannot be `500`"),

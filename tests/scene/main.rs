@@ -3,6 +3,7 @@
 mod art;
 mod feed;
 mod paint;
+mod saved;
 mod view;
 mod wire;
 
