@@ -68,11 +68,10 @@ impl Contents {
                 }
                 kind::RELOAD => {
                     let Reload(tick, changed, gone) = payload(record)?;
-                    let gone: std::collections::BTreeSet<String> = gone.into_iter().collect();
-                    files.retain(|path, _| !gone.contains(path));
+                    gone.iter().for_each(|path| files.remove(path));
                     files
                         .append(format::inflate(&changed, &mut allowance).map_err(|problem| damaged(problem.message))?);
-                    files.check().map_err(|problem| damaged(problem.message))?;
+                    files.check_size().map_err(|problem| damaged(problem.message))?;
                     contents.add_change(tick, Change::Reload { files: files.clone() })?;
                     reloads += 1;
                 }

@@ -12,9 +12,10 @@ pub const MAX_LUA_BYTES: usize = 256 << 10;
 pub const MAX_ART_BYTES: usize = 4 << 20;
 const MAX_FILES: usize = 1024;
 
+/// Clones share their paths and texts: a replay holds one for each reload.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Files(BTreeMap<String, Arc<str>>);
+pub struct Files(BTreeMap<Arc<str>, Arc<str>>);
 
 /// The path that `require(name)` reads, if the name stays inside the game.
 pub(super) fn module_path(name: &str) -> Option<String> {
@@ -34,19 +35,23 @@ impl Files {
     }
 
     pub fn insert(&mut self, path: impl Into<String>, text: impl Into<Arc<str>>) {
-        self.0.insert(path.into(), text.into());
+        self.0.insert(path.into().into(), text.into());
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        self.0.remove(path);
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
         self.0.retain(|path, text| keep(path, text));
     }
 
-    pub fn append(&mut self, mut other: Files) {
-        self.0.append(&mut other.0);
+    pub fn append(&mut self, other: Files) {
+        self.0.extend(other.0);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(path, text)| (path.as_str(), &**text))
+        self.0.iter().map(|(path, text)| (&**path, &**text))
     }
 
     /// Each picture's name, without folder or extension, and its SVG.
@@ -69,14 +74,19 @@ impl Files {
         hasher.digest()
     }
 
-    /// Refuses paths that climb out of the game, and more than a game may hold. Tests do not count.
+    /// Refuses paths that climb out of the game, and more than a game may hold.
     pub fn check(&self) -> Result<(), Problem> {
+        let odd = |part: &str| part.is_empty() || part.starts_with('.') || part.contains(['\\', ':', '\0']);
+        match self.0.keys().find(|path| path.len() > 1000 || path.split('/').any(odd)) {
+            Some(path) => Err(format!("`{path:.80}` is not a path inside a game's folder").into()),
+            None => self.check_size(),
+        }
+    }
+
+    /// Tests do not count.
+    pub fn check_size(&self) -> Result<(), Problem> {
         let (mut lua, mut art) = (0, 0);
         for (path, text) in self.iter() {
-            let odd = |part: &str| part.is_empty() || part.starts_with('.') || part.contains(['\\', ':', '\0']);
-            if path.len() > 1000 || path.split('/').any(odd) {
-                return Err(format!("`{path:.80}` is not a path inside a game's folder").into());
-            }
             match path.ends_with(".lua") {
                 true if path.starts_with("tests/") => {}
                 true => lua += text.len(),
@@ -97,6 +107,6 @@ impl Files {
 
 impl<P: Into<String>, T: Into<Arc<str>>> FromIterator<(P, T)> for Files {
     fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Files {
-        Files(files.into_iter().map(|(path, text)| (path.into(), text.into())).collect())
+        Files(files.into_iter().map(|(path, text)| (path.into().into(), text.into())).collect())
     }
 }

@@ -20,7 +20,7 @@ pub const REPLAY_BYTES: usize = 32 << 20;
 
 /// The kernel's buffer for a socket. It is small so that a slow client skips ahead, instead of falling far behind.
 pub const SEND_BUFFER: usize = 32 << 10;
-/// A socket that takes no bytes for this long is dropped.
+/// A socket that stays full for this long is dropped.
 pub const STALL_TIME: Duration = Duration::from_secs(30);
 pub const MESSAGE_BYTES: usize = 1024;
 /// A second, from a player, with a burst of as many again.

@@ -22,6 +22,9 @@ use crate::model::Problem;
 const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nCache-Control: no-store\r\n\
     Connection: close\r\nContent-Length: 0\r\n\r\n";
 
+/// When a connection is asked to close, and how much later it is cut.
+const LIFETIME: (Duration, Duration) = (limits::CONNECTION_AGE, limits::REQUEST_TIME);
+
 pub fn bind(listen: &str) -> Result<TcpListener, Problem> {
     let address = listen.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
     let address = address.ok_or_else(|| {
@@ -140,7 +143,7 @@ pub async fn accept(listener: TcpListener, door: Arc<Door>, router: Router) {
     loop {
         match listener.accept().await {
             Ok((stream, from)) => match door.admit(from.ip().to_canonical()) {
-                Some(peer) => drop(tokio::spawn(converse(stream, peer, router.clone()))),
+                Some(peer) => drop(tokio::spawn(converse(stream, peer, router.clone(), LIFETIME))),
                 None => {
                     warn(&"too many are open");
                     let _ = stream.into_std().and_then(|mut stream| stream.write(FULL));
@@ -156,7 +159,7 @@ pub async fn accept(listener: TcpListener, door: Arc<Door>, router: Router) {
     }
 }
 
-async fn converse(stream: TcpStream, peer: Peer, router: Router) {
+async fn converse(stream: TcpStream, peer: Peer, router: Router, (age, grace): (Duration, Duration)) {
     let _ = stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
@@ -166,15 +169,30 @@ async fn converse(stream: TcpStream, peer: Peer, router: Router) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(limits::HEADER_TIME).max_buf_size(limits::HEADER_BYTES);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
-    if timeout(limits::CONNECTION_AGE, connection.as_mut()).await.is_err() {
+    if timeout(age, connection.as_mut()).await.is_err() {
         connection.as_mut().graceful_shutdown();
-        let _ = timeout(limits::REQUEST_TIME, connection).await;
+        let _ = timeout(grace, connection).await;
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn a_connection_that_never_reads_its_answer_is_cut() {
+        let listener = bind("127.0.0.1:0").unwrap();
+        let mut client = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        client.write_all(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        let (stream, from) = listener.accept().await.unwrap();
+        let endless = || futures_util::stream::repeat_with(|| io::Result::Ok(vec![0u8; 1 << 16]));
+        let router = Router::new().fallback(move || async move { axum::body::Body::from_stream(endless()) });
+        let door = Door::new(0);
+        let lifetime = (Duration::from_millis(200), Duration::from_millis(100));
+        let conversation = converse(stream, door.admit(from.ip()).unwrap(), router, lifetime);
+        timeout(Duration::from_secs(60), conversation).await.expect("it is cut");
+        assert_eq!(door.counts().0, 0);
+    }
 
     #[test]
     fn one_network_cannot_take_every_connection() {

@@ -1,14 +1,12 @@
 //! A damaged or crafted replay gives a clear error or a correct prefix.
 
-use std::io::Write;
-
 use grandstand::model::Tick;
 use grandstand::replay::{Playback, Recording, Replay, verify};
 use grandstand::sim::Setup;
 use proptest::prelude::*;
-use serde::Serialize;
 use serde_json::json;
 
+use crate::forgery::Forgery;
 use crate::replays::{meddle, play_out, walkers};
 
 /// A match with every kind of change in it.
@@ -68,47 +66,6 @@ fn zeros_from_a_power_cut_are_a_cut() {
     let whole = eventful();
     let zeroed = [&whole.bytes()[..whole.bytes().len() * 2 / 3], &[0; 4096]].concat();
     assert_prefix(&Replay::parse(&zeroed).unwrap(), &whole);
-}
-
-/// Builds a file by the documented format, with sound CRCs around whatever it is given.
-struct Forgery(Vec<u8>);
-
-impl Forgery {
-    fn new(changes: serde_json::Value) -> Forgery {
-        let mut header = json!(Recording::start(&walkers(1), &Setup::default(), None).unwrap().header());
-        changes.as_object().unwrap().iter().for_each(|(name, value)| header[name] = value.clone());
-        Forgery(rmp_serde::to_vec(&header).unwrap())
-    }
-
-    fn raw(mut self, kind: u8, payload: &[u8]) -> Forgery {
-        self.0.extend([&[0x93, kind], payload].concat());
-        let crc = crc32fast::hash(&self.0);
-        rmp::encode::write_u32(&mut self.0, crc).unwrap();
-        self
-    }
-
-    fn record(self, kind: u8, payload: impl Serialize) -> Forgery {
-        self.raw(kind, &rmp_serde::to_vec(&payload).unwrap())
-    }
-
-    fn deflated(self, bytes: &[u8]) -> Forgery {
-        let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::fast());
-        encoder.write_all(bytes).unwrap();
-        self.record(1, serde_bytes::ByteBuf::from(encoder.finish().unwrap()))
-    }
-
-    fn files(self, files: impl Serialize) -> Forgery {
-        self.deflated(&rmp_serde::to_vec(&files).unwrap())
-    }
-
-    fn sound() -> Forgery {
-        Forgery::new(json!({})).files(walkers(1).files())
-    }
-
-    fn verified(&self) -> Result<Tick, String> {
-        let replay = Replay::parse(&self.0).map_err(|problem| problem.to_string())?;
-        verify(&replay).map(|verdict| verdict.ticks).map_err(|error| error.to_string())
-    }
 }
 
 #[test]

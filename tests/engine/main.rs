@@ -1,7 +1,10 @@
 //! The sandbox, the match engine and the replay format, through the library.
 
+#[cfg(target_os = "linux")]
+mod capped;
 mod contract;
 mod determinism;
+mod forgery;
 mod hostile_replays;
 mod limits;
 mod mistakes;

@@ -31,6 +31,16 @@ fn slow_clients_are_skipped_or_cut_and_hold_up_nobody() {
 }
 
 #[test]
+#[ignore = "waits for the 30 s that a socket may stay full"]
+fn sockets_that_never_read_are_closed() {
+    let server = Server::start(&["counter", "--set", "noise=1000"]);
+    let _stalled = [WATCH, "/api/rooms/counter/play?name=Deaf"].map(|path| server.socket(path));
+    // The request for the metrics is a connection too.
+    assert!(server.metric("connections") >= Some(3.0));
+    until("both to be closed", || (server.metric("connections") == Some(1.0)).then_some(()));
+}
+
+#[test]
 fn what_is_too_large_is_refused_unread() {
     let server = Server::start(&["counter"]);
     let answer = server.with("Cookie", &"x".repeat(100_000)).try_send("GET", "/", b"");

@@ -10,4 +10,6 @@ mod lifecycle;
 mod playing;
 mod proxy;
 mod replays;
+#[cfg(target_os = "linux")]
+mod starved;
 mod watching;
