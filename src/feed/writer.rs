@@ -121,11 +121,6 @@ impl Rerun {
         Ok(Rerun { replay: replay.clone(), playback, assets: vec![crew.stage.assets().clone()], crew })
     }
 
-    /// The first segment that can be made without starting again.
-    pub fn next_segment(&self) -> u32 {
-        self.playback.sim.tick().0.div_ceil(segment_ticks(self.replay.header().tick_rate))
-    }
-
     /// One for each version of the game up to the last segment made.
     pub fn assets(&self) -> &[Arc<Assets>] {
         &self.assets

@@ -151,7 +151,8 @@ struct Run {
 enum Filler {
     /// One segment is only a preview: the second request starts it.
     Waiting,
-    Running(Option<Box<Rerun>>),
+    /// With the number of the segment that it makes next.
+    Running(Option<Box<Rerun>>, u32),
     Done,
 }
 
@@ -172,18 +173,17 @@ impl Worker {
     }
 
     fn unfilled(&self) -> Option<usize> {
-        self.runs.iter().position(|run| matches!(run.filler, Filler::Running(_)) && run.asked_at.elapsed() < INTEREST)
+        self.runs.iter().position(|run| matches!(run.filler, Filler::Running(..)) && run.asked_at.elapsed() < INTEREST)
     }
 
     fn fill(&mut self) {
         let Some(run) = self.unfilled().map(|index| &mut self.runs[index]) else { return };
-        let Filler::Running(rerun) = std::mem::replace(&mut run.filler, Filler::Done) else { return };
+        let Filler::Running(rerun, number) = std::mem::replace(&mut run.filler, Filler::Done) else { return };
         let Some(mut rerun) = rerun.or_else(|| Rerun::start(&run.recorded.replay).ok().map(Box::new)) else { return };
-        let number = rerun.next_segment();
         if let Ok(Some(bytes)) = rerun.segment(number) {
             self.stores.answers.put(segment_key(&run.recorded, number), bytes);
             self.stores.keep_assets(&rerun);
-            run.filler = Filler::Running(Some(rerun));
+            run.filler = Filler::Running(Some(rerun), number + 1);
         }
     }
 
@@ -191,7 +191,7 @@ impl Worker {
     fn with_run<T>(&mut self, recorded: &Recorded, work: impl FnOnce(&mut Rerun) -> anyhow::Result<T>) -> Answer<T> {
         let known = self.runs.iter().position(|run| run.recorded.key == recorded.key);
         let mut run = match known.and_then(|index| self.runs.remove(index)) {
-            Some(run @ Run { filler: Filler::Waiting, .. }) => Run { filler: Filler::Running(None), ..run },
+            Some(run @ Run { filler: Filler::Waiting, .. }) => Run { filler: Filler::Running(None, 0), ..run },
             Some(run) => run,
             None => {
                 let seeker = Rerun::start(&recorded.replay).map_err(Refusal::unplayable)?;
@@ -235,5 +235,31 @@ impl Stores {
         for assets in rerun.assets() {
             self.assets.insert(assets.id().into(), assets.clone());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ParamValue;
+    use crate::replay::Recording;
+    use crate::script::Catalog;
+    use crate::sim::Setup;
+
+    #[test]
+    fn drawing_ahead_stops_even_if_a_match_ends_where_two_segments_meet() {
+        let setup = Setup { params: [("duration".into(), ParamValue::Number(8.0))].into(), ..Setup::default() };
+        let mut recording = Recording::start(&Catalog::built_in().load("bomber").unwrap(), &setup, None).unwrap();
+        while !recording.sim.finished() {
+            recording.step().unwrap();
+        }
+        let recorded = Recorded { key: "match".into(), replay: recording.replay() };
+        let stores = Stores { answers: Memo::new(1 << 20), assets: Cache::new(1) };
+        let mut worker = Worker { stores, runs: VecDeque::new() };
+        assert!(worker.segment(&recorded, 0).is_ok() && worker.segment(&recorded, 0).is_ok());
+
+        (0..4).for_each(|_| worker.fill());
+        assert!(matches!(worker.runs[0].filler, Filler::Done));
+        assert!((0..3).all(|number| worker.stores.answers.peek(&segment_key(&recorded, number)).is_some()));
     }
 }
