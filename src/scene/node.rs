@@ -51,8 +51,10 @@ macro_rules! slots {
             pub const ALL: &[Slot] = &[$(Slot::$name),*];
 
             /// How many steps make one unit.
+            #[inline]
             pub fn steps(self) -> f64 {
-                [$($steps as f64),*][self as usize]
+                const STEPS: &[f64] = &[$($steps as f64),*];
+                STEPS[self as usize]
             }
         }
     };
@@ -75,10 +77,12 @@ pub const SLOTS: usize = Slot::ALL.len();
 pub const SMOOTH: usize = Slot::Depth as usize;
 
 impl Slot {
+    #[inline]
     pub fn is_angle(self) -> bool {
         matches!(self, Slot::Angle | Slot::Pitch | Slot::Roll | Slot::Bank)
     }
 
+    #[inline]
     pub fn quantize(self, value: f64) -> i32 {
         let steps = value * self.steps();
         // Not `round`, which is a library call on most x86-64 builds.

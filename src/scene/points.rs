@@ -66,12 +66,18 @@ pub fn item(list: Table<'_>, index: i64) -> Datum<'_> {
     usize::try_from(index).map_or(Datum::Nil, |index| list.at(index))
 }
 
-#[inline]
+#[inline(always)]
 fn coordinate(name: &str, list: Table, index: i64) -> Result<i32, Problem> {
-    match item(list, index) {
-        Datum::Number(number) if number.is_finite() => Ok(Slot::X.quantize(number.clamp(-FAR, FAR))),
-        other => Err(wrong(&format!("{name}[{index}]"), "a number", other)),
+    let number = usize::try_from(index).ok().and_then(|index| list.number_at(index));
+    match number.filter(|number| number.is_finite()) {
+        Some(number) => Ok(Slot::X.quantize(number.clamp(-FAR, FAR))),
+        None => Err(not_a_coordinate(name, list, index)),
     }
+}
+
+#[cold]
+fn not_a_coordinate(name: &str, list: Table, index: i64) -> Problem {
+    wrong(&format!("{name}[{index}]"), "a number", item(list, index))
 }
 
 /// Fills in the node's data, tail first.

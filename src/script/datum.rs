@@ -175,6 +175,10 @@ impl<'a> Table<'a> {
 
     /// `t[index]` if it is a number: the quickest way through a list of coordinates.
     #[inline]
+    pub fn number_at(self, index: usize) -> Option<f64> {
+        self.0.at(index).number()
+    }
+
     /// `t[1]`, `t[2]`, … up to `#t`.
     pub fn items(self) -> impl Iterator<Item = Datum<'a>> {
         (1..=self.len().min(self.0.array().len() + self.0.nodes().len())).map(move |index| self.at(index))

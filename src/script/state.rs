@@ -12,6 +12,7 @@ use crate::model::Problem;
 const MAX_DEPTH: u32 = 500;
 /// A string counts as one value for each 16 of its bytes.
 const MAX_VALUES: usize = 2_000_000;
+const USUAL_TABLE_BYTES: usize = 128;
 
 /// Why a value is not plain data.
 pub struct Fault {
@@ -50,7 +51,10 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     /// Goes breadth first, and appends to `bytes` an encoding that is the same for equal states.
     fn run(root: Table<'a>, name: &'a str, bytes: &mut Vec<u8>) -> Result<Walk<'a>, Fault> {
-        let mut walk = Walk { name, homes: Vec::new(), numbers: FxHashMap::default() };
+        // A buffer that is used again tells how large the state was before.
+        let tables = bytes.capacity() / USUAL_TABLE_BYTES;
+        let numbers = FxHashMap::with_capacity_and_hasher(tables, Default::default());
+        let mut walk = Walk { name, homes: Vec::with_capacity(tables), numbers };
         walk.number(Home::new(root, 0, Datum::Nil, 0));
         let (mut entries, mut size, mut at) = (Vec::new(), 0, 0);
         while let Some(&Home { table, depth, .. }) = walk.homes.get(at) {
@@ -71,7 +75,7 @@ impl<'a> Walk<'a> {
                 continue;
             }
             entries.clear();
-            entries.extend(table.entries());
+            table.entries().for_each(|entry| entries.push(entry));
             entries.sort_unstable_by(|a, b| a.0.key_order(b.0));
             bytes.extend((entries.len() as u32).to_le_bytes());
             for &(key, value) in &entries {
@@ -178,23 +182,28 @@ fn text_length(datum: Datum) -> usize {
 
 /// Most of a large state is lists of numbers, which need no keys and no sorting. Returns the length of such a list.
 fn encode_numbers(table: Table, bytes: &mut Vec<u8>) -> Option<usize> {
-    let number = |value: &Value| value.number().filter(|number| !number.is_nan());
-    number(table.0.at(1))?;
-    let count = table.count();
-    let start = bytes.len();
+    table.number_at(1)?;
+    let (count, start) = (table.count(), bytes.len());
     bytes.extend((count as u32 | 1 << 31).to_le_bytes());
     bytes.resize(start + 4 + count * 8, 0);
-    for (index, place) in bytes[start + 4..].as_chunks_mut().0.iter_mut().enumerate() {
-        let Some(item) = number(table.0.at(index + 1)) else {
-            bytes.truncate(start);
-            return None;
-        };
+    let places = bytes[start + 4..].as_chunks_mut().0.iter_mut();
+    let mut all_numbers = true;
+    let mut put = |(place, value): (&mut [u8; 8], &Value)| {
+        let item = value.number().unwrap_or(f64::NAN);
+        all_numbers &= !item.is_nan();
         *place = (item + 0.0).to_le_bytes();
+    };
+    match table.0.array().get(..count) {
+        Some(array) => places.zip(array).for_each(&mut put),
+        None => places.zip((1..).map(|index| table.0.at(index))).for_each(&mut put),
     }
-    Some(count)
+    if !all_numbers {
+        bytes.truncate(start);
+    }
+    all_numbers.then_some(count)
 }
 
-#[inline]
+#[inline(always)]
 fn encode_scalar(datum: Datum, bytes: &mut Vec<u8>) -> bool {
     match datum {
         Datum::Number(number) if !number.is_nan() => {

@@ -59,6 +59,11 @@ fn to_json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("a frame is plain data")
 }
 
+/// `==` hands even empty lists to `memcmp`, which with AVX-512 takes a slow path on their dangling pointers.
+fn same_data(a: &[i32], b: &[i32]) -> bool {
+    a.len() == b.len() && (a.is_empty() || a == b)
+}
+
 struct Output<'a>(Coder<'a, Writing>);
 
 impl Output<'_> {
@@ -107,7 +112,7 @@ impl Output<'_> {
                 self.0.int(Purpose::Jump.of(0, 0), origin as i32 - candidate as i32);
             }
             let (before, predicted) = (&old[origin], memory.motion(origin).predict(&old[origin]));
-            let surprised = predicted != node.values || before.data != node.data;
+            let surprised = predicted != node.values || !same_data(&before.data, &node.data);
             self.0.int(memory.step_context(old, origin), if surprised { step::CHANGE } else { step::KEEP });
             if surprised {
                 self.corrections(group(node.kind, false), &predicted, &before.data, node);
@@ -127,7 +132,7 @@ impl Output<'_> {
             announce(&mut self.0, slot);
             self.0.int(Purpose::Value.of(group, slot), value.wrapping_sub(*predicted));
         }
-        if old_data == node.data {
+        if same_data(old_data, &node.data) {
             announce(&mut self.0, DONE);
         } else {
             announce(&mut self.0, DATA);
