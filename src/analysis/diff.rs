@@ -51,12 +51,15 @@ pub fn diff(first: &Replay, second: &Replay) -> anyhow::Result<Diff> {
     let shared = first.ticks().min(second.ticks());
     // Generators can differ for a while, or for good, without anything to show for it.
     let mut unseen = None;
+    // Equal causes give equal matches, so states need comparing only once a cause has differed.
+    let mut same_causes = first.files() == second.files() && first.setup() == second.setup();
     loop {
         let tick = a.sim.tick();
         if diff.inputs.is_empty() {
             diff.inputs = inputs(&a.sim, &b.sim);
         }
-        if a.sim.checksum()? != b.sim.checksum()? {
+        same_causes &= diff.inputs.is_empty() && first.changes_at(tick) == second.changes_at(tick);
+        if !same_causes && a.sim.checksum()? != b.sim.checksum()? {
             if let Some(Differing { name, a, b }) = visible_difference(&mut a.sim, &mut b.sim)? {
                 diff = Diff { tick: Some(tick), path: Some(name), a, b, ..diff };
                 break;
