@@ -7,12 +7,13 @@ import { commands } from "./sections/commands.mjs";
 import { engine } from "./sections/engine.mjs";
 import { fairness } from "./sections/fairness.mjs";
 import { live } from "./sections/live.mjs";
+import { routes } from "./sections/routes.mjs";
 import { browser, cluster } from "./sections/scripts.mjs";
 import { spectators } from "./sections/spectators.mjs";
 import { inProject } from "./tools.mjs";
 
 /** @type {Record<string, () => Promise<void>>} */
-const SECTIONS = { engine, spectators, live, cluster, commands, browser, fairness };
+const SECTIONS = { engine, spectators, live, cluster, commands, routes, browser, fairness };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 if (!wanted.every((name) => Object.hasOwn(SECTIONS, name))) {

@@ -1,7 +1,7 @@
 // What the benchmarks share: running the binary, serving, and printing tables.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -16,6 +16,20 @@ const PORT = 17878;
 export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 export const BINARY = process.env.GRANDSTAND ?? inProject("target/release/grandstand");
 
+/** The matches that commands and routes are timed on, each with its arguments to `run`. */
+export const MATCHES = {
+  ...Object.fromEntries(
+    GAMES.flatMap((game) => [
+      [`${game}, 10 s`, `${game} --seed 12 --set duration=10`],
+      [`${game}, 3 min`, `${game} --seed 11`],
+      [`${game}, 1 h`, `${game} --seed 12 --set duration=3600`],
+    ]),
+  ),
+  "snake, 2 seats": "snake --seed 11 --set seats=2",
+  "snake, 64 seats": "snake --seed 11 --set seats=64",
+  "a beginner's game": `${inProject("benches/games/plain")} --seed 11`,
+};
+
 export const scratch = mkdtempSync(join(tmpdir(), "grandstand-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
@@ -25,6 +39,17 @@ export function megabytes(pid, line) {
     return (
       Number(readFileSync(`/proc/${pid}/status`, "latin1").match(new RegExp(`${line}:\\s*(\\d+)`))?.[1] ?? 0) / 1024
     );
+  } catch {
+    return 0;
+  }
+}
+
+/** The peak memory of a process and of its children, such as an export's ffmpeg, in MB. @param {number} pid */
+function peakWithChildren(pid) {
+  try {
+    const lists = readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/children`));
+    const children = lists.join(" ").match(/\d+/g) ?? [];
+    return [pid, ...children.map(Number)].reduce((sum, each) => sum + megabytes(each, "VmHWM"), 0);
   } catch {
     return 0;
   }
@@ -41,7 +66,7 @@ export async function execute([program, ...words], { env = {}, cwd = scratch } =
   let [output, remarks, peakMb] = ["", "", 0];
   child.stdout.on("data", (text) => (output += text));
   child.stderr.on("data", (text) => (remarks += text));
-  const watch = setInterval(() => (peakMb = Math.max(peakMb, megabytes(child.pid, "VmHWM"))), 10);
+  const watch = setInterval(() => (peakMb = Math.max(peakMb, peakWithChildren(child.pid))), 10);
   const [status] = await once(child, "close");
   clearInterval(watch);
   if (status !== 0) throw new Error(`${program} ${words.join(" ")} failed:\n${remarks}`);
@@ -51,16 +76,34 @@ export async function execute([program, ...words], { env = {}, cwd = scratch } =
 /** @param {string} line @param {Record<string, string>} [env] */
 export const grandstand = (line, env) => execute([BINARY, ...line.split(" ")], { env });
 
+/** Records a match in the scratch folder, and returns its file's name. @param {string} options */
+export async function record(options) {
+  const file = `${options.replaceAll(/\W+/g, "-").slice(-60).replace(/^-/, "")}.gsr`;
+  await grandstand(`run ${options} --force -o ${file}`);
+  return file;
+}
+
+/** A new folder with so many copies of each game's 3-minute match, in all. @param {number} count */
+export async function fillFolder(count) {
+  const [folder, files] = [mkdtempSync(join(scratch, "replays-")), []];
+  for (const game of GAMES) files.push(join(scratch, await record(MATCHES[`${game}, 3 min`])));
+  for (let index = 0; index < count; index++) copyFileSync(files[index % files.length], join(folder, `${index}.gsr`));
+  return folder;
+}
+
 /** @param {string} text */
 export const jsonLines = (text) => text.split("\n").flatMap((line) => (line.startsWith("{") ? [JSON.parse(line)] : []));
 
 /**
  * Serves for as long as `use` takes.
- * @template T @param {string} line @param {{pin?: boolean, port?: number}} options
+ * @template T @param {string} line @param {{pin?: boolean, port?: number, replays?: string}} options
  * @param {(server: {pid: number, http: string, ws: string}) => Promise<T>} use
  */
-export async function serving(line, { pin = false, port = PORT }, use) {
-  const replays = mkdtempSync(join(scratch, "replays-"));
+export async function serving(
+  line,
+  { pin = false, port = PORT, replays = mkdtempSync(join(scratch, "replays-")) },
+  use,
+) {
   const words = [
     BINARY,
     "serve",

@@ -1,7 +1,6 @@
-// Whole processes, by the wall clock: each command on short, ordinary and hour-long matches.
-import { copyFileSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
-import { figure, GAMES, grandstand, quantile, scratch, table } from "../tools.mjs";
+// Whole processes, by the wall clock: each command on short, long and crowded matches.
+import { setTimeout as sleep } from "node:timers/promises";
+import { BINARY, execute, figure, fillFolder, GAMES, grandstand, MATCHES, quantile, record, table } from "../tools.mjs";
 
 /** The median of three runs. @param {string} line */
 async function milliseconds(line) {
@@ -12,52 +11,70 @@ async function milliseconds(line) {
   );
 }
 
-/** How many times faster than real time a half-minute clip is made. @param {string} file @param {string} options */
-const exportSpeed = async (file, options) =>
-  30_000 / (await grandstand(`export ${file} --from 60 --to 90 --force ${options}`)).ms;
+/** Until the terminal player shows its clock at `seconds`. @param {string} file @param {number} seconds */
+async function firstScreen(file, seconds) {
+  const tmux = (/** @type {string[]} */ ...words) => execute(["tmux", "-S", "tmux.socket", ...words]);
+  await tmux("new-session", "-d", "-x", "120", "-y", "40", "sh");
+  try {
+    const started = performance.now();
+    await tmux("send-keys", `'${BINARY}' play ${file} --at ${seconds}`, "Enter");
+    while (!/\d:\d\d/.test((await tmux("capture-pane", "-p")).output)) {
+      if (performance.now() - started > 60_000) throw new Error(`play ${file} showed nothing`);
+      await sleep(2);
+    }
+    return performance.now() - started;
+  } finally {
+    await tmux("kill-server");
+  }
+}
 
-/** @param {string} game */
-async function review(game) {
-  const file = `${game}.gsr`;
-  await grandstand(`run ${game} --seed 11 --force -o ${file}`);
+/** @param {string} match @param {string} options */
+async function review(match, options) {
+  const file = await record(options);
+  const { ticks, tick_rate } = JSON.parse((await grandstand(`info ${file} --json`)).output);
+  const seconds = Math.floor(ticks / tick_rate);
   /** @type {Record<string, unknown>} */
-  const row = { game };
-  for (const command of ["info", "state", "verify", "events", "stats", "highlights"])
-    row[command] = await milliseconds(`${command} ${file}`);
-  return {
-    ...row,
-    whatif: await milliseconds(`whatif ${file} --from 90`),
-    diff: await milliseconds(`diff ${file} ${file}`),
-    PNG: await milliseconds(`export ${file} --at 170 --force -o out.png`),
-    "GIF 480 px, × real time": await exportSpeed(file, "--size 480 -o out.gif"),
-    "MP4 720p, × real time": await exportSpeed(file, "--size 1280x720 -o out.mp4"),
+  const times = { match, run: await milliseconds(`run ${options}`) };
+  for (const command of ["info", "verify", "state", "events", "stats", "highlights"]) {
+    times[command] = await milliseconds(`${command} ${file}`);
+  }
+  // The worst case: a change that has no effect until the very end, so that every tick after it must be compared.
+  const change = `--from ${seconds / 2} --set duration=${seconds - 1}`;
+  times.whatif = await milliseconds(`whatif ${file} ${change} --force -o fork.gsr`);
+  times.diff = await milliseconds(`diff ${file} fork.gsr`);
+  times.play = await firstScreen(file, seconds - 5);
+  times.PNG = await milliseconds(`export ${file} --at ${seconds - 5} --force -o out.png`);
+
+  const clip = (/** @type {string} */ rest) => grandstand(`export ${file} --from ${seconds - 10} --force ${rest}`);
+  const [gif, mp4] = [await clip("--size 480 -o out.gif"), await clip("--size 1280x720 -o out.mp4")];
+  const sizes = {
+    match,
+    "GIF, s": gif.ms / 1000,
+    "GIF, MB": gif.peakMb,
+    "MP4, s": mp4.ms / 1000,
+    "MP4, MB": mp4.peakMb,
   };
+  return { times, sizes: { ...sizes, "`stats`, MB": (await grandstand(`stats ${file}`)).peakMb } };
 }
 
 /** @param {string} game */
-async function lengths(game) {
-  const show = (/** @type {{ms: number, peakMb: number}} */ run) => `${figure(run.ms)} ms, ${figure(run.peakMb)} MB`;
-  await grandstand(`run ${game} --seed 12 --set duration=10 --force -o short.gsr`);
+async function workshop(game) {
   return {
     game,
-    "verify 10 s": `${figure(await milliseconds("verify short.gsr"))} ms`,
-    "run 1 h": show(await grandstand(`run ${game} --seed 12 --set duration=3600 --force -o hour.gsr`)),
-    "verify 1 h": show(await grandstand("verify hour.gsr")),
-    "stats 1 h": show(await grandstand("stats hour.gsr")),
-    "GIF of its last 10 s": show(await grandstand("export hour.gsr --from 3590 --force -o out.gif")),
-    "check the game": show(await grandstand(`check ${game}`)),
+    "new --from": (await grandstand(`new my-${game} --from ${game}`)).ms,
+    games: await milliseconds(`games ${game}`),
+    test: await milliseconds(`test ${game}`),
+    check: (await grandstand(`check ${game}`)).ms,
+    "sim, 20 matches": (await grandstand(`sim ${game} --matches 20`)).ms,
+    "tournament, 20 matches": (await grandstand(`tournament ${game} --matches 20`)).ms,
   };
 }
 
 /** @param {number} count */
 async function listing(count) {
-  mkdirSync(join(scratch, `list${count}`));
-  for (let index = 0; index < count; index++) {
-    copyFileSync(join(scratch, `${GAMES[index % GAMES.length]}.gsr`), join(scratch, `list${count}/${index}.gsr`));
-  }
   return {
     work: `\`list\` of ${figure(count)} replays`,
-    measured: `${figure(await milliseconds(`list list${count} --json`))} ms`,
+    measured: `${figure(await milliseconds(`list ${await fillFolder(count)} --json`))} ms`,
   };
 }
 
@@ -71,11 +88,18 @@ async function simulation(threads, matches) {
 }
 
 export async function commands() {
-  const [reviews, hours] = [[], []];
-  for (const game of GAMES) reviews.push(await review(game));
-  table("Commands on a 3-minute match, in ms", reviews);
-  for (const game of GAMES) hours.push(await lengths(game));
-  table("Short and long matches", hours);
+  const [reviews, games] = [[], []];
+  for (const [match, options] of Object.entries(MATCHES)) reviews.push(await review(match, options));
+  table(
+    "Commands on a match, in ms",
+    reviews.map((review) => review.times),
+  );
+  table(
+    "Clips of a match's last 10 s, and memory",
+    reviews.map((review) => review.sizes),
+  );
+  for (const game of GAMES) games.push(await workshop(game));
+  table("Commands on a game, in ms", games);
   table("Many matches", [
     await listing(10),
     await listing(10_000),
