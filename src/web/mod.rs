@@ -27,7 +27,7 @@ pub fn file(path: &str) -> Option<File> {
     Some(File { bytes: script.into_bytes().into(), ..file })
 }
 
-/// A debug build reads the file afresh, from the folder in `GRANDSTAND_WEB` if that is set.
+/// A debug build reads the file afresh.
 fn read(path: &str) -> Option<File> {
     let plain = |part: &str| {
         !part.is_empty()
@@ -37,10 +37,7 @@ fn read(path: &str) -> Option<File> {
     if !path.split('/').all(plain) || path.to_ascii_lowercase().ends_with(".rs") {
         return None;
     }
-    let file = match std::env::var_os("GRANDSTAND_WEB").filter(|_| cfg!(debug_assertions)) {
-        Some(folder) => rust_embed::utils::read_file_from_fs(&std::path::Path::new(&folder).join(path)).ok()?,
-        None => Embedded::get(path)?,
-    };
+    let file = Embedded::get(path)?;
     let media_type = match file.metadata.mimetype() {
         text if text.starts_with("text/") => format!("{text}; charset=utf-8"),
         other => other.into(),
