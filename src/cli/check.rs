@@ -18,7 +18,7 @@ use crate::workshop::{Case, Fault, Part, cases, vet};
 pub struct Args {
     #[command(flatten)]
     lineup: Lineup,
-    /// Checks only the one match with this seed
+    /// Check only the one match with this seed
     #[arg(long, value_name = "N", value_parser = options::seed)]
     seed: Option<u64>,
     /// In that match, people come and go and press buttons at random

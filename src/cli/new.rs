@@ -16,13 +16,13 @@ use crate::workshop;
 pub struct Args {
     /// The game's name, or the path of its new folder
     name: String,
-    /// Copies this game, by name or folder or from a replay, instead of the starter
+    /// Copy this game (a name, a folder or a .gsr file) instead of the starter
     #[arg(long, value_name = "GAME")]
     from: Option<String>,
     /// The folder of games to put it in [default: ./scripts]
     #[arg(long, value_name = "DIR")]
     scripts: Option<PathBuf>,
-    /// Overwrites files if the folder exists
+    /// Overwrite files if the folder exists
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -26,7 +26,7 @@ pub struct Args {
     lineup: Lineup,
     #[command(flatten)]
     series: Series,
-    /// Plays the matches for each of these values; several sweeps give every combination
+    /// Play the matches for each of these values; several sweeps give every combination
     #[arg(long, value_name = "KEY=A,B,C", value_parser = options::key_value)]
     sweep: Vec<(String, String)>,
     #[command(flatten)]

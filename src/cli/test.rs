@@ -15,7 +15,7 @@ use crate::workshop;
 pub struct Args {
     /// A game's name or folder
     game: String,
-    /// Runs only the tests whose name or file has one of these in it
+    /// Run only the tests whose name or file has one of these in it
     filters: Vec<String>,
     #[command(flatten)]
     scripts: Scripts,
