@@ -41,6 +41,7 @@ fn dangerous_art_is_refused_with_the_cause() {
         (svg(&format!(r##"{MARKER}<g marker-mid="url(#m)"><path d="M0 0{}"/></g>"##, "h1".repeat(9000))), "10000"),
         (svg(&format!(r##"<g style="marker: url(#m)">{MARKER}</g>"##)), "go round"),
         (svg(r#"<path d="M0 0H10" stroke="red" stroke-width="0.001" stroke-dasharray="0.00001"/>"#), "dashes"),
+        (svg(&format!(r#"<path d="M0 0{}"/>"#, "l.001 .001l-.001 0".repeat(20_000))), "in one path"),
         (svg(&r#"<rect width="10" height="10"/>"#.repeat(1100)), "1024 times over"),
         (
             svg(&format!(r##"{WIDE_BLUR}{}"##, r##"<rect width="9" height="9" filter="url(#f)"/>"##.repeat(9))),

@@ -8,7 +8,7 @@ use crate::model::Problem;
 const MAX_LAYERS: f32 = 1024.0;
 pub const MAX_PARTS: u32 = 100_000;
 /// How many plain fills each of these costs as much as.
-const FILTER_STEP: f32 = 8.0;
+const FILTER_STEP: f32 = 16.0;
 const PATTERN: f32 = 4.0;
 /// More than it takes in time, because a pattern's tile is held in memory.
 const TILE: f32 = 16.0;
@@ -16,6 +16,8 @@ const TILE: f32 = 16.0;
 const FILTER_AREA: f32 = 25.0;
 /// A path's edge costs as much as a band this share of the art's side wide.
 const EDGE: f32 = 1.0 / 64.0;
+/// A path's edges may all cross, so each point counts once more for so many others.
+const TANGLE: f32 = 20_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effort {
@@ -60,7 +62,8 @@ impl Tally {
             return Err(problem.help("use fewer or smaller filters, patterns and overlapping shapes"));
         }
         if self.parts.is_nan() || self.parts > MAX_PARTS as f32 {
-            let problem = Problem::new(format!("it has more than {MAX_PARTS} points and dashes"));
+            let problem =
+                Problem::new(format!("it has over {MAX_PARTS} points and dashes, or a third as many in one path"));
             return Err(problem.help("simplify its paths"));
         }
         Ok(())
@@ -98,7 +101,8 @@ impl Tally {
             .and_then(|stroke| stroke.dasharray())
             .map_or(0.0, |dashes| edges().sum::<f32>() / dashes.iter().sum::<f32>() * dashes.len() as f32);
         let outline = edges().map(|length| seen(length + width)).sum::<f32>() + dashes * seen(width);
-        self.add(outline * EDGE, points.len() as f32 + dashes)?;
+        let parts = points.len() as f32 + dashes;
+        self.add(outline * EDGE, parts * (1.0 + parts / TANGLE))?;
 
         let covered = path.stroke_bounding_box().map_or(0.0, |bounds| area(bounds, to_art, most));
         let fill = path.fill().map(|fill| (fill.paint(), covered));
