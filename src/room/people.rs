@@ -281,13 +281,14 @@ impl People {
 
     /// Tells each player what has changed for them.
     pub fn announce(&mut self, match_id: &str, result_of: impl Fn(Seat, Stay) -> Option<ResultLine>) {
+        // First, so that no tick from ahead of the delay follows the news of a lost seat.
+        self.all.iter().for_each(|person| person.link.iter().for_each(|link| link.set_seat(person.seat)));
         for (id, seat, stay, why) in std::mem::take(&mut self.released) {
             self.find(|person| person.id == id).map(|person| person.tell(why.notice(result_of(seat, stay))));
         }
         let queue: Vec<u64> = self.queue(true).iter().map(|person| person.id).collect();
         for person in &mut self.all {
             let Some(link) = &person.link else { continue };
-            link.set_seat(person.seat);
             let notice = match (person.seat, person.place) {
                 (Some(seat), _) => Notice::Seated { seat, match_id: match_id.into() },
                 (_, Place::Pending) => Notice::Pending,

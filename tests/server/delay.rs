@@ -91,10 +91,15 @@ fn a_guest_without_a_seat_is_behind_the_delay() {
     guest.advance(2);
 
     guest.send(r#"{"leave": true}"#);
-    guest.notice("released");
+    // In either order. A status without a match is the public's.
+    let public = |status: &serde_json::Value| status["type"] == "status" && status["match"].is_null();
+    let first = guest.json(|notice| notice["type"] == "released" || public(notice));
+    guest.json(|notice| if public(&first) { notice["type"] == "released" } else { public(notice) });
     let seen = guest.frames.len();
     server.step(50);
-    guest.json(|status| status["type"] == "status" && status["match"].is_null());
+    // A caption has no delay, so it comes after any tick that leaked.
+    server.control("caption?text=Later");
+    guest.json(|status| status["show"]["caption"] == "Later");
     assert_eq!(guest.frames.len(), seen);
     assert_eq!(server.get(&format!("/api/matches/{}/segments/0", server.now().0)).status, 404);
 }
