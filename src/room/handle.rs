@@ -20,12 +20,14 @@ const MAX_WAITING_CHAT: usize = 4096;
 
 pub(super) type Answer<T> = oneshot::Sender<Result<T, Problem>>;
 
+pub(super) struct Joining {
+    pub request: JoinRequest,
+    pub link: Link,
+    pub answer: Answer<()>,
+}
+
 pub(super) enum Request {
-    Join {
-        request: JoinRequest,
-        link: Link,
-        answer: Answer<()>,
-    },
+    Join(Joining),
     Input {
         link: u64,
         input: Input,
@@ -142,7 +144,7 @@ impl Room {
     /// A full room is no error: the player is queued.
     pub async fn join(&self, request: JoinRequest) -> Result<Player, Problem> {
         let (player, link) = Player::connect(self.clone(), self.0.links.fetch_add(1, Ordering::Relaxed));
-        self.ask(|answer| Request::Join { request, link, answer }).await.map(|()| player)
+        self.ask(|answer| Request::Join(Joining { request, link, answer })).await.map(|()| player)
     }
 
     /// An error's `usage` is true if the command is wrong, and false if it is not possible just now.

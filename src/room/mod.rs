@@ -9,10 +9,10 @@ mod config;
 mod core;
 mod disk;
 mod door;
+mod games;
 mod handle;
 mod history;
 mod inbox;
-mod library;
 mod live;
 mod marker;
 mod metrics;
@@ -36,6 +36,7 @@ pub use metrics::{Histogram, Metrics};
 pub use names::MAX_NAME;
 pub use people::{IDLE, IDLE_GRACE, PersonKind, Place, RECONNECT};
 pub use player::{Closure, FromPlayer, JoinRequest, Notice, Player, Release, ToPlayer};
+pub(crate) use rooms::STACK_BYTES;
 pub use rooms::{MAX_TAKE_OVERS, Rooms};
 pub use scores::{TopScore, top_scores};
 pub use status::{
@@ -45,8 +46,8 @@ pub use studio::{LogEntry, LogKind, NpcTiming, State, Studio, Timings};
 
 pub use self::core::{Core, Desk, DeskPerson};
 
-/// Text that nobody can guess, for a session, an invite or a private room.
-fn secret() -> String {
+/// Text that nobody can guess, for a token, a session, an invite or a private room.
+pub(crate) fn secret() -> String {
     let random = || getrandom::u64().expect("the system's random numbers");
     format!("{:016x}{:016x}", random(), random())
 }

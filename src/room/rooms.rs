@@ -11,8 +11,8 @@ use parking_lot::{Mutex, RwLock};
 use tokio::sync::broadcast;
 
 use super::disk::Disk;
+use super::games::Games;
 use super::handle::Request;
-use super::library::Library;
 use super::{Clock, Core, Position, Room, RoomConfig, marker, secret};
 use crate::model::{Problem, Seat, Tick};
 use crate::replay::Replay;
@@ -22,12 +22,12 @@ pub const MAX_TAKE_OVERS: usize = 16;
 /// With more rooms than this, those that nobody plays in save processor time by playing several ticks in one go.
 const CROWD: usize = 32;
 /// Lua's limits on nesting assume the stack of a main thread. Only the part that is used costs memory.
-const STACK_BYTES: usize = 8 << 20;
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// What rooms share.
 #[derive(Clone)]
 pub(super) struct Services {
-    pub library: Arc<Library>,
+    pub games: Arc<Games>,
     pub disk: Disk,
 }
 
@@ -55,7 +55,7 @@ impl Rooms {
             return Err(problem.help("name each game once, or name the rooms in grandstand.toml").into());
         }
         let rooms = Rooms(Arc::new(Inner {
-            services: Services { library: Library::new(catalog), disk: Disk::open(replays)? },
+            services: Services { games: Games::new(catalog), disk: Disk::open(replays)? },
             replays: replays.into(),
             crowded: configs.len() > CROWD,
             public: RwLock::default(),
@@ -64,7 +64,7 @@ impl Rooms {
             threads: Mutex::default(),
         }));
         // All are checked before any plays, so that a mistake in the last leaves no replay of the first.
-        configs.iter().try_for_each(|config| rooms.0.services.library.check(config).map(drop))?;
+        configs.iter().try_for_each(|config| rooms.0.services.games.check(config).map(drop))?;
         // One by one, which also spreads the ends of their matches.
         for config in configs {
             let (name, services) = (config.name.clone(), rooms.0.services.clone());

@@ -14,9 +14,9 @@ use subtle::ConstantTimeEq;
 
 use super::App;
 use super::error::{Answer, Refusal};
-use super::listener::Peer;
+use super::gate::Peer;
 use crate::model::Problem;
-use crate::room::Clock;
+use crate::room::{Clock, secret};
 
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; \
     connect-src 'self'; img-src 'self' blob: data:; media-src 'self' blob: data:; frame-src 'self'; \
@@ -40,10 +40,7 @@ pub struct Access {
 
 impl Access {
     pub fn new(token: Option<String>, public_url: Option<String>, mut names: Vec<String>) -> anyhow::Result<Access> {
-        let token = match token {
-            Some(token) => token,
-            None => format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?),
-        };
+        let token = token.unwrap_or_else(secret);
         if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             let help = "use ASCII letters, digits and punctuation, or leave it out for a random one";
             return Err(Problem::usage("the token is empty, or cannot go in a header").help(help).into());

@@ -39,5 +39,3 @@ pub const OPENED_REPLAYS: usize = 8;
 pub const REPLAYS_A_PAGE: usize = 1000;
 /// A minute, by everyone without the token together.
 pub const TAKE_OVERS: std::num::NonZeroU32 = std::num::NonZeroU32::new(30).unwrap();
-/// For threads that may run Lua, whose limits on nesting assume the stack of a main thread.
-pub const STACK_BYTES: usize = 8 << 20;

@@ -2,6 +2,7 @@
 
 mod access;
 mod error;
+mod gate;
 mod library;
 mod limits;
 mod listener;
@@ -25,8 +26,8 @@ use tokio::sync::watch;
 
 use self::access::Access;
 use self::error::{Answer, Refusal};
+use self::gate::Gate;
 use self::library::Library;
-use self::listener::Door;
 use self::live::audience::Audiences;
 pub use self::live::spectator::spectator_frames;
 use self::live::tap::Tap;
@@ -57,7 +58,7 @@ pub struct Options {
 struct App {
     rooms: Rooms,
     access: Access,
-    door: Arc<Door>,
+    gate: Arc<Gate>,
     audiences: Audiences,
     library: Library,
     reruns: Reruns,
@@ -108,11 +109,11 @@ impl Server {
     pub fn start(options: Options) -> anyhow::Result<Server> {
         let Options { listen, catalog, replays, rooms, token, public_url, allow_hosts, nats } = options;
         let access = Access::new(token, public_url, allow_hosts)?;
-        let door = Door::new(rooms.len());
+        let gate = Gate::new(rooms.len());
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_name("http")
             .max_blocking_threads(16)
-            .thread_stack_size(limits::STACK_BYTES)
+            .thread_stack_size(crate::room::STACK_BYTES)
             .enable_all()
             .build()?;
         let sockets = tokio::runtime::Builder::new_multi_thread().thread_name("sockets").enable_all().build()?;
@@ -143,7 +144,7 @@ impl Server {
             stopping: watch::Sender::new(false),
             rooms,
             access,
-            door,
+            gate,
             reruns,
             cluster,
         };
@@ -188,7 +189,7 @@ impl Server {
                 let router = router.clone();
                 cluster.answer(move |path| routes::answer_relay(router.clone(), path));
             }
-            let accepting = tokio::spawn(listener::accept(listener, app.door.clone(), router));
+            let accepting = tokio::spawn(listener::accept(listener, app.gate.clone(), router));
             tracing::debug!(%address, "listening");
             stop.wait().await;
 

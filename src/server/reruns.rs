@@ -51,7 +51,11 @@ impl Reruns {
             let (queue, jobs) = crossbeam_channel::bounded(limits::WAITING_RERUNS);
             let stores = stores.clone();
             let work = move || Worker { stores, runs: VecDeque::new() }.run(&jobs);
-            std::thread::Builder::new().name("rerun".into()).stack_size(limits::STACK_BYTES).spawn(work).map(|_| queue)
+            std::thread::Builder::new()
+                .name("rerun".into())
+                .stack_size(crate::room::STACK_BYTES)
+                .spawn(work)
+                .map(|_| queue)
         };
         Ok(Reruns {
             queues: (0..threads).map(spawn).collect::<Result<_, _>>()?,

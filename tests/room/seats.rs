@@ -1,5 +1,6 @@
 //! People and bots taking seats from NPCs.
 
+use futures_util::FutureExt;
 use grandstand::feed::{Reach, Rerun, Segment};
 use grandstand::model::ResultLine;
 use grandstand::model::{HolderKind, Tick};
@@ -8,7 +9,7 @@ use grandstand::room::{Clock, FromPlayer, JoinRequest, MAX_PEOPLE, Notice, Phase
 use grandstand::scene::Decoder;
 use serde_json::{Value, json};
 
-use crate::harness::{Bench, RULES, Site, config, messages, named, notices, seat, session, told};
+use crate::harness::{Bench, RULES, Site, TICK, config, messages, named, notices, seat, session, told};
 
 #[test]
 fn a_person_takes_an_npcs_seat_and_starts_a_new_line() {
@@ -112,6 +113,26 @@ fn a_bot_gets_its_seat_back_with_a_session_of_its_own() {
     bench.run(5.0);
     let bot = bench.try_join(request).unwrap();
     assert_eq!((seat(&bot), bench.score(1)), (Some(1), 1.0));
+}
+
+#[test]
+fn a_crowd_at_the_door_keeps_no_tick_and_no_button_waiting() {
+    let mut bench = Bench::new(config(&[]));
+    let (ann, room) = (bench.join("Ann"), bench.room.clone());
+    bench.run(1.0);
+    let mut crowd: Vec<_> = (0..50).map(|number| Box::pin(room.join(named(&format!("Fan {number}"))))).collect();
+    assert!(crowd.iter_mut().all(|joining| joining.now_or_never().is_none()));
+    ann.send(FromPlayer::Hold(vec!["action".into()])).unwrap();
+    bench.now += TICK;
+    bench.turn();
+    assert_eq!((bench.tick(), bench.score(1)), (11, 1.0));
+    assert!(bench.status().queued < 5);
+
+    // One gives up before its turn.
+    crowd.pop();
+    bench.run(0.1);
+    let players: Vec<_> = crowd.into_iter().map(|joining| joining.now_or_never().unwrap().unwrap()).collect();
+    assert_eq!((seat(&players[0]), bench.desk().people.len()), (Some(2), 50));
 }
 
 #[test]

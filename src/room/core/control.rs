@@ -153,7 +153,7 @@ impl Core {
         }
         let listed = self.playlist.known.iter().find(|entry| entry.name == name).cloned();
         let entry = listed.unwrap_or_else(|| Entry { source: name.into(), name: name.into() });
-        let loaded = self.services.library.follow(&entry.source, &self.room);
+        let loaded = self.services.games.follow(&entry.source, &self.room);
         loaded.map_err(|error| {
             Problem::new(format!("{name} does not load: {}", ScriptError::from_any(error).headline()))
         })?;

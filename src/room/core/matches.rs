@@ -30,7 +30,7 @@ impl Core {
     pub(super) fn change_game(&mut self, entry: Entry) {
         self.audience.reset_votes();
         self.playlist.go_to(entry);
-        match self.services.library.follow(&self.playlist.current.source, &self.room) {
+        match self.services.games.follow(&self.playlist.current.source, &self.room) {
             Ok(game) => {
                 self.game = game;
                 self.start_match(Setup::random_seed(), None);

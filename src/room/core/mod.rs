@@ -7,6 +7,7 @@ mod matches;
 mod report;
 mod requests;
 
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ pub use report::{Desk, DeskPerson};
 
 use super::audience::Audience;
 use super::door::Door;
+use super::handle::Joining;
 use super::history::AHEAD;
 use super::live::Live;
 use super::pace::Pace;
@@ -60,6 +62,8 @@ pub struct Core {
     log: Log,
 
     people: People,
+    /// Those who wait to be let in.
+    joining: VecDeque<Joining>,
     door: Door,
     hold: bool,
     rotate: bool,
@@ -81,10 +85,10 @@ pub struct Core {
 impl Core {
     /// A room that plays its playlist, starting at once.
     pub(super) fn open(config: RoomConfig, services: Services, now: Instant) -> anyhow::Result<Core> {
-        let games = services.library.check(&config)?;
+        let games = services.games.check(&config)?;
         let room = Room::new(config);
         let config = room.config();
-        services.library.follow(&config.playlist[0], &room)?;
+        services.games.follow(&config.playlist[0], &room)?;
         let entry = |(source, game): (&String, &Game)| Entry { source: source.clone(), name: game.info().name.clone() };
         let mut playlist = Playlist::new(config.playlist.iter().zip(&games).map(entry).collect());
         let setup = playlist.setup(config, &games[0], Setup::random_seed());
@@ -149,6 +153,7 @@ impl Core {
             error: None,
             log: Log::default(),
             people: People::default(),
+            joining: VecDeque::new(),
             door: Door::new(config.approve, !config.delay.is_zero()),
             hold: config.hold,
             rotate: config.rotate,
@@ -182,6 +187,7 @@ impl Core {
         if self.room.closed() {
             return;
         }
+        self.admit_next();
         self.unsettled |= self.people.forget_the_lost(self.now);
         self.expire_cues();
         self.settle();
@@ -195,6 +201,7 @@ impl Core {
     /// When the next turn is due, unless a request comes sooner.
     pub fn next_turn(&self) -> Instant {
         match self.phase {
+            _ if !self.joining.is_empty() => self.now,
             Phase::Playing => self.pace.due(),
             Phase::Countdown | Phase::Results => self.until.min(self.report_at),
             Phase::Paused | Phase::Held | Phase::Failed => self.report_at,
@@ -271,6 +278,7 @@ impl Core {
         self.stop_match();
         self.people.remove(|_| true, Some(Closure::Closed));
         self.room.0.inbox.close();
+        self.joining.clear();
         self.enter(Phase::Results);
         self.report();
     }

@@ -89,7 +89,7 @@ impl Core {
     /// The names of the games that the room can change to.
     pub(super) fn games(&self) -> Vec<String> {
         let listed = self.playlist.known.iter().map(|entry| entry.name.clone());
-        let names: std::collections::BTreeSet<String> = listed.chain(self.services.library.catalog.names()).collect();
+        let names: std::collections::BTreeSet<String> = listed.chain(self.services.games.catalog.names()).collect();
         names.into_iter().collect()
     }
 
@@ -123,8 +123,7 @@ impl Core {
         let info = self.game.info().clone();
         let mut changed = self.playlist.params(self.room.config(), &self.game).clone();
         changed.retain(|name, value| info.params[name].default != *value);
-        let unloadable =
-            self.services.library.error(&self.playlist.current.source).filter(|_| self.take_over.is_none());
+        let unloadable = self.services.games.error(&self.playlist.current.source).filter(|_| self.take_over.is_none());
         Studio {
             status: self.fresh_status(),
             seed: self.live.sim().setup().seed,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Core;
 use crate::model::{Buttons, Problem};
-use crate::room::handle::Request;
+use crate::room::handle::{Joining, Request};
 use crate::room::player::{Input, Link};
 use crate::room::{JoinRequest, Phase, Place, Release, State};
 use crate::script::ScriptError;
@@ -19,11 +19,7 @@ impl Core {
     /// Whoever asked may have gone, so an answer that cannot be sent is no error.
     pub(super) fn answer(&mut self, request: Request) {
         match request {
-            Request::Join { request, link, answer } => {
-                let joined = self.join(request, link);
-                self.publish();
-                let _ = answer.send(joined);
-            }
+            Request::Join(joining) => self.joining.push_back(joining),
             Request::Input { link, input } => self.input(link, input),
             Request::Command(command, answer) => {
                 let reply = self.command(command);
@@ -60,6 +56,15 @@ impl Core {
         self.report();
     }
 
+    /// One a turn. A join is dear in a crowded room, and a storm of them must not keep a tick or a button waiting.
+    pub(super) fn admit_next(&mut self) {
+        if let Some(Joining { request, link, answer }) = self.joining.pop_front() {
+            let joined = self.join(request, link);
+            self.publish();
+            let _ = answer.send(joined);
+        }
+    }
+
     fn join(&mut self, request: JoinRequest, link: Link) -> Result<(), Problem> {
         let id = self.door.admit(&mut self.people, request, link)?;
         self.unsettled = true;
@@ -73,7 +78,8 @@ impl Core {
 
     fn input(&mut self, link: u64, input: Input) {
         let Some(person) = self.people.find(|person| person.link.as_ref().is_some_and(|it| it.id == link)) else {
-            return;
+            // A connection can be lost before its turn to join.
+            return self.joining.retain(|joining| joining.link.id != link);
         };
         let id = person.id;
         match (input, person.place, person.seat) {

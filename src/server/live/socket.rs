@@ -17,7 +17,7 @@ use tokio::net::TcpStream;
 use tokio_websockets::{CloseCode, Message};
 
 use crate::server::error::{Answer, Refusal};
-use crate::server::listener::Peer;
+use crate::server::gate::Peer;
 use crate::server::{App, limits};
 
 /// A request for a WebSocket.

@@ -27,43 +27,43 @@ struct Entry {
     rooms: Vec<Room>,
 }
 
-pub(super) struct Library {
+pub(super) struct Games {
     pub catalog: Catalog,
     /// By name or folder, as the room was given it.
-    games: Mutex<BTreeMap<String, Entry>>,
+    loaded: Mutex<BTreeMap<String, Entry>>,
     watcher: Mutex<Option<Debouncer<RecommendedWatcher, RecommendedCache>>>,
 }
 
-impl Library {
-    pub fn new(catalog: Catalog) -> Arc<Library> {
-        Arc::new_cyclic(|library: &Weak<Library>| {
-            let library = library.clone();
+impl Games {
+    pub fn new(catalog: Catalog) -> Arc<Games> {
+        Arc::new_cyclic(|games: &Weak<Games>| {
+            let games = games.clone();
             let on_events = move |events| {
-                if let Some(library) = library.upgrade() {
-                    library.changed(events);
+                if let Some(games) = games.upgrade() {
+                    games.changed(events);
                 }
             };
             let watcher = new_debouncer(SETTLE, None, on_events)
                 .inspect_err(|error| tracing::warn!("hot reload is off, since files cannot be watched: {error}"));
-            Library { catalog, games: Mutex::default(), watcher: Mutex::new(watcher.ok()) }
+            Games { catalog, loaded: Mutex::default(), watcher: Mutex::new(watcher.ok()) }
         })
     }
 
     /// The newest version of a game that loads.
     fn load(&self, source: &str) -> anyhow::Result<Game> {
-        if let Some(entry) = self.games.lock().get(source) {
+        if let Some(entry) = self.loaded.lock().get(source) {
             return Ok(entry.game.clone());
         }
         let folders = self.folders(source);
         self.watch(&folders);
         let entry = Entry { game: self.catalog.load(source)?, error: None, folders, rooms: Vec::new() };
-        Ok(self.games.lock().entry(source.into()).or_insert(entry).game.clone())
+        Ok(self.loaded.lock().entry(source.into()).or_insert(entry).game.clone())
     }
 
     /// Loads a game for a room, which from now on hears of each save.
     pub fn follow(&self, source: &str, room: &Room) -> anyhow::Result<Game> {
         self.load(source)?;
-        let mut games = self.games.lock();
+        let mut games = self.loaded.lock();
         let entry = games.get_mut(source).expect("games are never removed");
         if !entry.rooms.iter().any(|other| other.name() == room.name()) {
             entry.rooms.push(room.clone());
@@ -81,7 +81,7 @@ impl Library {
 
     /// Why a game's files, as they are on disk, do not load.
     pub fn error(&self, source: &str) -> Option<ScriptError> {
-        self.games.lock().get(source)?.error.clone()
+        self.loaded.lock().get(source)?.error.clone()
     }
 
     fn folders(&self, source: &str) -> BTreeSet<PathBuf> {
@@ -115,7 +115,7 @@ impl Library {
         let overflowed = events.iter().any(|event| event.need_rescan());
         let replaced = |folder: &PathBuf| overflowed || paths.iter().any(|path| folder.starts_with(path));
         let touches = |folder: &PathBuf| replaced(folder) || paths.iter().any(|path| path.starts_with(folder));
-        let games = self.games.lock();
+        let games = self.loaded.lock();
         let touched = games.iter().filter(|(_, entry)| entry.folders.iter().any(touches));
         let touched: Vec<_> = touched.map(|(source, entry)| (source.clone(), entry.folders.clone())).collect();
         drop(games);
@@ -130,7 +130,7 @@ impl Library {
     fn reload(&self, source: &str, folders: BTreeSet<PathBuf>) {
         let loaded =
             self.catalog.load(source).map_err(ScriptError::from_any).and_then(|game| vet(&game).map(|()| game));
-        let mut games = self.games.lock();
+        let mut games = self.loaded.lock();
         let Some(entry) = games.get_mut(source) else { return };
         entry.folders.extend(folders);
         match &loaded {
