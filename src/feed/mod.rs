@@ -8,12 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
 use parking_lot::RwLock;
-use tokio::sync::watch;
 pub use writer::{Rerun, Writer, markers};
 
-use crate::model::{Problem, Tick};
+use crate::model::Tick;
 use crate::scene::wire::SEGMENT_SECONDS;
-use crate::scene::{Assets, Decoder, Line};
+use crate::scene::{Assets, Line};
 use store::Store;
 
 /// Segment `n` has the keyframe of tick `n` times this, and the deltas of so many ticks after it.
@@ -38,23 +37,6 @@ impl Reach {
 pub struct Cursor {
     /// Which feed, and how far into it.
     at: Option<(u64, Reach)>,
-    keyframes: bool,
-}
-
-impl Cursor {
-    /// For a relay, which needs every keyframe to cut the same segments. A spectator in step needs none.
-    pub fn with_keyframes() -> Cursor {
-        Cursor { at: None, keyframes: true }
-    }
-
-    pub fn tick(&self) -> Option<Tick> {
-        self.at.map(|(_, reach)| reach.tick)
-    }
-
-    /// It has read the results.
-    pub fn ended(&self) -> bool {
-        self.at.is_some_and(|(_, reach)| reach.over)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,53 +58,28 @@ struct Shared {
     serial: u64,
     match_id: String,
     store: RwLock<Store>,
-    appended: watch::Sender<()>,
 }
 
 impl Feed {
-    fn new(match_id: &str, decoder: Option<Decoder>) -> Feed {
+    fn new(match_id: &str, store: Store) -> Feed {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
-        let (serial, store) = (SERIAL.fetch_add(1, Ordering::Relaxed), RwLock::new(Store::new(decoder)));
-        Feed(Arc::new(Shared { serial, match_id: match_id.into(), store, appended: watch::Sender::new(()) }))
-    }
-
-    /// An empty feed, to `append` another machine's bytes to. It decodes them, to check them and to find the markers.
-    pub fn relay(match_id: &str) -> Feed {
-        Feed::new(match_id, Some(Decoder::new()))
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        Feed(Arc::new(Shared { serial, match_id: match_id.into(), store: RwLock::new(store) }))
     }
 
     pub fn match_id(&self) -> &str {
         &self.0.match_id
     }
 
-    /// All that it holds, if anything.
-    pub fn reach(&self) -> Option<Reach> {
-        self.0.store.read().within(Reach::ALL)
-    }
-
-    /// Adds records that a cursor `with_keyframes` read when it stood at `after`. After a gap, deltas are dropped
-    /// until a keyframe comes; so are ticks that it already has.
-    pub fn append(&self, after: Option<Tick>, records: &[u8]) -> Result<(), Problem> {
-        let appended = self.0.store.write().append(after, records);
-        self.0.appended.send_replace(());
-        appended
-    }
-
-    /// Changes with each append.
-    pub fn subscribe(&self) -> watch::Receiver<()> {
-        self.0.appended.subscribe()
-    }
-
     /// Whatever is new to `cursor`, as one message. If it is not in step with this feed, that starts with a keyframe.
     pub fn read(&self, cursor: &mut Cursor, reach: Reach) -> Option<Bytes> {
         let store = self.0.store.read();
-        let to = store.within(reach)?;
+        let to = store.within(reach);
         let from = self.position(cursor);
         if from.is_some_and(|from| (from.tick, from.over) >= (to.tick, to.over)) {
             return None;
         }
-        let records =
-            from.and_then(|from| store.deltas(from.tick, to, cursor.keyframes)).or_else(|| store.entry(to))?;
+        let records = from.and_then(|from| store.deltas(from.tick, to)).or_else(|| store.entry(to))?;
         cursor.at = Some((self.0.serial, to));
         Some(records.into())
     }
@@ -146,10 +103,6 @@ impl Feed {
         store.markers.iter().take_while(|(tick, _)| *tick <= reach.tick).map(|(_, line)| line.clone()).collect()
     }
 
-    pub fn add_assets(&self, assets: Arc<Assets>) {
-        self.0.store.write().add_assets(assets);
-    }
-
     pub fn assets(&self, id: &str) -> Option<Arc<Assets>> {
         self.0.store.read().assets.iter().find(|assets| assets.id() == id).cloned()
     }
@@ -162,6 +115,6 @@ impl Feed {
 
 impl std::fmt::Debug for Feed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Feed").field("match_id", &self.match_id()).field("reach", &self.reach()).finish()
+        f.debug_struct("Feed").field("match_id", &self.match_id()).finish_non_exhaustive()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::store::MAX_MARKERS;
+use super::store::{MAX_MARKERS, Store};
 use super::{Feed, segment_ticks};
 use crate::analysis::director::Director;
 use crate::model::Tick;
@@ -40,18 +40,18 @@ pub struct Writer {
     crew: Crew,
     feed: Feed,
     assets: Arc<Assets>,
-    records: Vec<u8>,
 }
 
 impl Writer {
     /// Starts a feed at the tick that `sim` is at.
     pub fn start(sim: &mut Sim, match_id: &str) -> Writer {
-        let (crew, feed) = (Crew::new(sim, match_id), Feed::new(match_id, None));
-        let assets = crew.stage.assets().clone();
-        feed.add_assets(assets.clone());
-        let mut writer = Writer { crew, feed, assets, records: Vec::new() };
-        writer.crew.encoder.keyframe(writer.crew.stage.frame(), &mut writer.records);
-        writer.append(sim, None);
+        let mut crew = Crew::new(sim, match_id);
+        let (frame, assets) = (crew.stage.frame(), crew.stage.assets().clone());
+        let mut store = Store::new(frame.tick, segment_ticks(frame.head.tick_rate), &crew.encoder.keyframe(frame));
+        store.add_markers(frame.tick, &frame.lines);
+        store.add_assets(assets.clone());
+        let mut writer = Writer { crew, feed: Feed::new(match_id, store), assets };
+        writer.push(sim);
         writer
     }
 
@@ -66,34 +66,29 @@ impl Writer {
 
     /// Call it after each step, failed or not, and after ending the match from outside.
     pub fn push(&mut self, sim: &mut Sim) {
-        let last = self.frame().tick;
-        if sim.tick() > last {
-            self.crew.observe(sim);
-            let frame = self.crew.stage.draw(sim);
-            if frame.tick == last.next() {
-                self.crew.encoder.delta(frame, &mut self.records);
-            }
-            if frame.tick != last.next() || frame.tick.0.is_multiple_of(segment_ticks(frame.head.tick_rate)) {
-                self.crew.encoder.keyframe(frame, &mut self.records);
-            }
-            if !Arc::ptr_eq(&self.assets, self.crew.stage.assets()) {
-                self.assets = self.crew.stage.assets().clone();
-                self.feed.add_assets(self.assets.clone());
-            }
-        }
-        self.append(sim, Some(last));
-    }
-
-    fn append(&mut self, sim: &Sim, after: Option<Tick>) {
-        let frame = self.crew.stage.frame();
-        if after != Some(frame.tick) && !frame.lines.is_empty() {
-            self.feed.0.store.write().add_markers(frame.tick, &frame.lines);
+        if sim.tick() > self.frame().tick {
+            self.add_tick(sim);
         }
         if let Some(ending) = Ending::of(sim) {
-            Encoder::ending(&ending, &mut self.records);
+            self.feed.0.store.write().ending.get_or_insert_with(|| Encoder::ending(&ending));
         }
-        self.feed.append(after, &self.records).expect("a feed takes what its own encoder wrote");
-        self.records.clear();
+    }
+
+    fn add_tick(&mut self, sim: &mut Sim) {
+        self.crew.observe(sim);
+        self.crew.stage.draw(sim);
+        let Crew { stage, encoder, .. } = &mut self.crew;
+        let frame = stage.frame();
+        let delta = encoder.delta(frame);
+        let starts_segment = frame.tick.0.is_multiple_of(segment_ticks(frame.head.tick_rate));
+        let keyframe = starts_segment.then(|| encoder.keyframe(frame));
+        let mut store = self.feed.0.store.write();
+        if !Arc::ptr_eq(&self.assets, stage.assets()) {
+            self.assets = stage.assets().clone();
+            store.add_assets(self.assets.clone());
+        }
+        store.add_markers(frame.tick, &frame.lines);
+        store.add_tick(&delta, keyframe.as_deref());
     }
 
     pub fn feed(&self) -> &Feed {
@@ -143,15 +138,14 @@ impl Rerun {
             }
         }
 
-        let mut records = Vec::new();
-        self.crew.encoder.keyframe(self.crew.stage.frame(), &mut records);
+        let mut records = self.crew.encoder.keyframe(self.crew.stage.frame());
         while self.playback.sim.tick().0 - first < length && self.step(first)? {
-            self.crew.encoder.delta(self.crew.stage.frame(), &mut records);
+            records.extend(self.crew.encoder.delta(self.crew.stage.frame()));
         }
         let sim = &self.playback.sim;
         if sim.tick() == self.replay.ticks() {
             let error = self.replay.footer().and_then(|footer| footer.error.clone());
-            Encoder::ending(&Ending { error, ..Ending::now(sim) }, &mut records);
+            records.extend(Encoder::ending(&Ending { error, ..Ending::now(sim) }));
         }
         Ok(Some(records.into()))
     }

@@ -1,4 +1,4 @@
-//! Every reader of a feed sees the same match: in step, joining, delayed, by segments, at a relay or from the replay.
+//! Every reader of a feed sees the same match: in step, joining, delayed, by segments or from the replay.
 
 use grandstand::feed::{Cursor, Feed, Reach, Rerun, Segment, Writer, markers};
 use grandstand::model::Tick;
@@ -60,7 +60,7 @@ fn a_joiner_shares_the_deltas_of_those_in_step() {
     }
     // Each tick once, so no keyframe; then the ending.
     assert!(seen.iter().map(|frame| frame.tick.0).eq((0..=190).chain([190])));
-    assert!(cursor.ended() && seen[190].ending.is_none() && seen[191].ending.as_ref().unwrap().results.len() == 2);
+    assert!(seen[190].ending.is_none() && seen[191].ending.as_ref().unwrap().results.len() == 2);
 
     let (next, _) = gallery_up_to(3);
     assert_eq!(frames(&mut veteran, &next.read(&mut cursor, Reach::ALL).unwrap())[0].head.match_id, next.match_id());
@@ -135,26 +135,4 @@ fn a_forks_feed_starts_at_its_tick() {
     let segments = [0, 1, 2].map(|number| writer.feed().segment(number, Reach::ALL));
     assert!(matches!(segments, [Segment::Gone, Segment::Partial(_), Segment::Whole(_)]));
     assert_eq!(writer.feed().read(&mut Cursor::default(), up_to(99)), None);
-}
-
-#[test]
-fn a_relay_cuts_the_same_segments_and_picks_up_at_a_keyframe_after_a_gap() {
-    let (feed, _) = gallery_up_to(200);
-    for lost in [None, Some(30)] {
-        let (relay, mut cursor) = (Feed::relay(feed.match_id()), Cursor::with_keyframes());
-        let (mut spectator, mut decoder, mut ticks) = (Cursor::default(), Decoder::new(), Vec::new());
-        for tick in (0..=200).step_by(10) {
-            let (after, bytes) =
-                (cursor.tick(), feed.read(&mut cursor, Reach { tick: Tick(tick), over: true }).unwrap());
-            // Each message comes twice, or not at all.
-            (0..2).filter(|_| lost != Some(tick)).for_each(|_| relay.append(after, &bytes).unwrap());
-            let bytes = relay.read(&mut spectator, Reach::ALL).unwrap_or_default();
-            ticks.extend(frames(&mut decoder, &bytes).iter().map(|frame| frame.tick.0));
-        }
-        let missed = |tick: &u32| lost.is_some() && (21..SEGMENT).contains(tick);
-        assert_eq!(ticks, (0..=200).filter(|tick| !missed(tick)).chain([200]).collect::<Vec<_>>());
-        let same = |number| relay.segment(number, Reach::ALL) == feed.segment(number, Reach::ALL);
-        assert_eq!([0, 1, 2].map(same), [lost.is_none(), true, true]);
-        assert_eq!(relay.markers(Reach::ALL).len(), if lost.is_some() { 4 } else { 6 });
-    }
 }

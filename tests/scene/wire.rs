@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use grandstand::feed::{Cursor, Feed, Reach, Segment, Writer};
+use grandstand::feed::{Cursor, Reach, Segment, Writer};
 use grandstand::scene::Decoder;
 use proptest::prelude::*;
 
@@ -113,17 +113,8 @@ proptest! {
         }
         bytes.truncate(length.index(2 * bytes.len()));
         bytes.extend(tail);
-        let mut last = None;
-        let decoded = Decoder::new().push(&bytes, |frame| {
+        let _ = Decoder::new().push(&bytes, |frame| {
             assert!(frame.nodes.len() <= 8192 && frame.nodes.iter().map(|node| node.data.len()).sum::<usize>() <= 1 << 19);
-            last = Some(frame.tick);
         });
-        // Whatever a relay keeps of them, it can hand on.
-        let relay = Feed::relay("id");
-        let appended = relay.append(None, &bytes);
-        prop_assert!(decoded.is_err() || (appended.is_ok() && relay.reach().map(|reach| reach.tick) == last));
-        if let Some(kept) = relay.read(&mut Cursor::default(), Reach::ALL) {
-            prop_assert_eq!(Decoder::new().push(&kept, |_| ()), Ok(()));
-        }
     }
 }

@@ -35,7 +35,7 @@ impl Decoder {
         Ok(())
     }
 
-    pub fn record(&mut self, record: Record) -> Result<&Frame, Problem> {
+    fn record(&mut self, record: Record) -> Result<&Frame, Problem> {
         let last = self.last.take().ok_or_else(|| damaged("it does not start with a keyframe"));
         let (frame, segment_ticks) = match record.kind {
             RecordKind::Keyframe => {

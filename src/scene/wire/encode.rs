@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::coder::{Coder, Model, Writing};
 use super::{DATA, DONE, IN_PLACE, Memory, Motion, Part, Purpose, RecordKind, SEGMENT_SECONDS, WIRE_VERSION};
-use super::{group, predict_item, put_record, put_varint, step};
+use super::{group, predict_item, put_varint, record, step};
 use crate::scene::node::SLOTS;
 use crate::scene::{Ending, Frame, Node};
 
@@ -20,22 +20,23 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn keyframe(&mut self, frame: &Frame, out: &mut Vec<u8>) {
+    pub fn keyframe(&mut self, frame: &Frame) -> Vec<u8> {
         let mut header = vec![WIRE_VERSION];
         put_varint(&mut header, frame.tick.0);
         put_varint(&mut header, frame.head.tick_rate * SEGMENT_SECONDS);
-        put_record(out, RecordKind::Keyframe, &Encoder::default().code(frame, header));
         // Whoever is in step never sees the keyframe, so the deltas after it cannot build on what it taught.
         *self = Encoder { last: frame.clone(), ..Encoder::default() };
+        record(RecordKind::Keyframe, &Encoder::default().code(frame, header))
     }
 
-    pub fn delta(&mut self, frame: &Frame, out: &mut Vec<u8>) {
-        put_record(out, RecordKind::Delta, &self.code(frame, Vec::with_capacity(64)));
+    pub fn delta(&mut self, frame: &Frame) -> Vec<u8> {
+        let body = self.code(frame, Vec::with_capacity(64));
         self.last.clone_from(frame);
+        record(RecordKind::Delta, &body)
     }
 
-    pub fn ending(ending: &Ending, out: &mut Vec<u8>) {
-        put_record(out, RecordKind::Ending, &to_json(ending));
+    pub fn ending(ending: &Ending) -> Vec<u8> {
+        record(RecordKind::Ending, &to_json(ending))
     }
 
     fn code(&mut self, new: &Frame, header: Vec<u8>) -> Vec<u8> {

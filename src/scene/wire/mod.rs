@@ -15,7 +15,7 @@ pub const WIRE_VERSION: u8 = 1;
 pub const SEGMENT_SECONDS: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RecordKind {
+enum RecordKind {
     /// The next tick, as its differences from the last.
     Delta,
     /// A whole tick.
@@ -25,36 +25,33 @@ pub enum RecordKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Record<'a> {
-    pub kind: RecordKind,
-    /// All of it, its length included.
-    pub bytes: &'a [u8],
+struct Record<'a> {
+    kind: RecordKind,
     body: &'a [u8],
 }
 
 /// What a keyframe says before its coded part.
 #[derive(Clone, Copy, Debug)]
-pub struct KeyframeHeader {
-    pub tick: Tick,
-    pub segment_ticks: u32,
+struct KeyframeHeader {
+    tick: Tick,
+    segment_ticks: u32,
 }
 
 impl<'a> Record<'a> {
     /// Takes the first record off `bytes`, if any is left.
-    pub fn take(bytes: &mut &'a [u8]) -> Result<Option<Record<'a>>, Problem> {
-        let whole = *bytes;
-        if whole.is_empty() {
+    fn take(bytes: &mut &'a [u8]) -> Result<Option<Record<'a>>, Problem> {
+        if bytes.is_empty() {
             return Ok(None);
         }
         let header = take_varint(bytes)?;
         let kinds = [RecordKind::Delta, RecordKind::Keyframe, RecordKind::Ending];
         let kind = *kinds.get(header as usize & 3).ok_or_else(|| damaged("a record is of no known kind"))?;
         let body = bytes.split_off(..header as usize >> 2).ok_or_else(|| damaged("a record is cut off"))?;
-        Ok(Some(Record { kind, bytes: &whole[..whole.len() - bytes.len()], body }))
+        Ok(Some(Record { kind, body }))
     }
 
     /// A keyframe's header, and the rest of it.
-    pub fn keyframe(&self) -> Result<(KeyframeHeader, &'a [u8]), Problem> {
+    fn keyframe(&self) -> Result<(KeyframeHeader, &'a [u8]), Problem> {
         let mut rest = self.body;
         let version = take_varint(&mut rest)?;
         if version != u32::from(WIRE_VERSION) {
@@ -90,9 +87,11 @@ fn take_varint(bytes: &mut &[u8]) -> Result<u32, Problem> {
     Err(damaged("a number is too long"))
 }
 
-fn put_record(out: &mut Vec<u8>, kind: RecordKind, body: &[u8]) {
-    put_varint(out, (body.len() as u32) << 2 | kind as u32);
+fn record(kind: RecordKind, body: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(5 + body.len());
+    put_varint(&mut out, (body.len() as u32) << 2 | kind as u32);
     out.extend_from_slice(body);
+    out
 }
 
 /// What happens next in the list of nodes. The candidate is the old node after the one that was used last.
