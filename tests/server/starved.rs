@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use grandstand::replay::Replay;
 use rlimit::Resource;
 
 use crate::harness::{Server, TOKEN, until, verified};
@@ -21,10 +22,10 @@ fn with_no_room_on_disk_the_match_stays_on_air_and_is_recorded_whole_later() {
     let server = Server::start(&["counter"]);
     let mut spectator = server.socket(WATCH);
     let (first, _) = server.step(1000);
-    let length = |id: &str| server.replays().join(format!("{id}.gsr")).metadata().map_or(0, |file| file.len());
+    let file = server.replays().join(format!("{first}.gsr"));
+    until("the steps to be written", || Replay::open(&file).ok().filter(|replay| replay.ticks().0 >= 1000));
     // Longer than the log will be, since the limit holds for that file too.
-    until("a long file", || (length(&first) > 1500).then_some(()));
-    let room = length(&first) + 1000;
+    let room = file.metadata().unwrap().len() + 1000;
     let plenty = limit(&server, Resource::FSIZE, room);
 
     let ticks = [1000; 3].map(|ticks| server.step(ticks).1)[2];
@@ -32,7 +33,7 @@ fn with_no_room_on_disk_the_match_stays_on_air_and_is_recorded_whole_later() {
     let desk = server.operator().get("/api/rooms/counter/desk").json();
     assert!(desk["disk_error"].as_str().unwrap().contains("cannot write replays"));
     until("the log", || server.log().contains("kept in memory").then_some(()));
-    assert_eq!(length(&first), room);
+    assert_eq!(file.metadata().unwrap().len(), room);
     server.control("restart");
     let second = spectator.frame(|frame| frame.head.match_id != first && frame.tick.0 > 20).head.match_id.clone();
 
