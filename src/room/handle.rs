@@ -93,6 +93,14 @@ impl Room {
         &self.0.config
     }
 
+    /// Lets the room's thread have this processor if it is due and has found no other. Long work calls this now and
+    /// then, because the system may leave a thread that has woken waiting for many milliseconds.
+    pub fn give_way(&self) {
+        if self.0.inbox.overslept() {
+            std::thread::yield_now();
+        }
+    }
+
     pub fn closed(&self) -> bool {
         self.0.inbox.closed()
     }

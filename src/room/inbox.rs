@@ -9,11 +9,13 @@ pub(super) struct Inbox<T> {
     /// None once it is closed.
     waiting: Mutex<Option<Vec<T>>>,
     arrived: Condvar,
+    /// The deadline of the thread that waits, if it does.
+    wakes_at: Mutex<Option<Instant>>,
 }
 
 impl<T> Inbox<T> {
     pub fn new() -> Inbox<T> {
-        Inbox { waiting: Mutex::new(Some(Vec::new())), arrived: Condvar::new() }
+        Inbox { waiting: Mutex::new(Some(Vec::new())), arrived: Condvar::new(), wakes_at: Mutex::default() }
     }
 
     /// A closed inbox drops it.
@@ -31,7 +33,14 @@ impl<T> Inbox<T> {
     /// Blocks until something waits, but not beyond the deadline.
     pub fn wait(&self, deadline: Instant) {
         let empty = |waiting: &mut Option<Vec<T>>| waiting.as_ref().is_some_and(Vec::is_empty);
+        *self.wakes_at.lock() = Some(deadline);
         self.arrived.wait_while_until(&mut self.waiting.lock(), empty, deadline);
+        *self.wakes_at.lock() = None;
+    }
+
+    /// The deadline has passed, but the thread has not been given a processor yet.
+    pub fn overslept(&self) -> bool {
+        self.wakes_at.lock().is_some_and(|deadline| deadline <= Instant::now())
     }
 
     pub fn close(&self) {

@@ -150,6 +150,7 @@ async fn broadcast(
         let count = frames([notice(&News::Spectators { count: app.spectators(name) })]);
         source.catch_up().map(|picture| Bytes::from([picture, count].concat()))
     };
+    let room = tap.as_ref().map(|tap| tap.room().clone());
     let mut source = Source::open(&app, name, tap, key.1).await;
     while let Some(source) = &mut source {
         let relayed = tokio::select! {
@@ -157,7 +158,7 @@ async fn broadcast(
             relayed = source.next() => relayed,
             Some(spectator) = arrivals.recv() => {
                 let mut one = vec![spectator];
-                deliver(audiences, &mut one, &Bytes::new(), || greeting(source)).await;
+                deliver(audiences, None, &mut one, &Bytes::new(), || greeting(source)).await;
                 spectators.append(&mut one);
                 continue;
             }
@@ -187,7 +188,7 @@ async fn broadcast(
         if !batch.is_empty() {
             last_sent = Instant::now();
         }
-        deliver(audiences, &mut spectators, &batch, || greeting(source)).await;
+        deliver(audiences, room.as_ref(), &mut spectators, &batch, || greeting(source)).await;
 
         if let Some(cluster) = &app.cluster {
             cluster.attend(name, Some(audiences.count(name)));
@@ -208,6 +209,7 @@ async fn broadcast(
 /// Writes to every spectator, and forgets those who have gone.
 async fn deliver(
     audiences: &Audiences,
+    room: Option<&Room>,
     spectators: &mut Vec<Arc<Spectator>>,
     batch: &Bytes,
     greeting: impl FnOnce() -> Option<Bytes>,
@@ -226,6 +228,7 @@ async fn deliver(
         }
         index += 1;
         if index % SENDS_AT_A_TIME == 0 {
+            room.inspect(|room| room.give_way());
             tokio::task::yield_now().await;
         }
     }
