@@ -56,7 +56,8 @@ function Food.take_touched(food, snakes, radius)
     local piece = snake.alive and food[index]
     snake.bookmark = index
     while piece and piece.x < x + strip do
-      if (piece.x - x) ^ 2 + (piece.y - y) ^ 2 < (radius + piece.radius) ^ 2 then
+      local dy = piece.y - y
+      if math.abs(dy) < strip and (piece.x - x) ^ 2 + dy ^ 2 < (radius + piece.radius) ^ 2 then
         table.insert(bites, { seat = seat, piece = piece, index = index })
       end
       index = index + 1
