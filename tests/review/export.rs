@@ -71,14 +71,16 @@ fn the_scoreboard_is_beside_or_below_the_field_and_shows_names() {
 }
 
 #[test]
-#[ignore = "needs a Japanese font"]
-fn japanese_names_are_drawn_as_themselves() {
+#[ignore = "needs fonts for Japanese and emoji"]
+fn japanese_and_emoji_names_are_drawn_as_themselves() {
     let desk = Desk::new();
     let picture = |name: &str| {
         desk.write("a.gsr", duel([name, "Ben"]).bytes());
         png(&desk, "a.gsr --at 3 --size 240")
     };
     assert!(picture("桜") != picture("梅"), "without a font, both would be the same empty box");
+    assert!(picture("🐙") != picture("🐢"), "both would be blank");
+    assert!(picture("桜🇯🇵") != picture("桜🇵🇱"), "a ligature beside another font's letters");
 }
 
 #[test]

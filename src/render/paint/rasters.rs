@@ -7,6 +7,7 @@ use parking_lot::RwLock;
 use resvg::usvg::Tree;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tiny_skia::{Pixmap, Transform};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::budget::Budget;
 use crate::scene::svg_tree::{FAMILY, to_paint};
@@ -143,16 +144,41 @@ fn tinted(light: &Pixmap, dark: Option<&Pixmap>, tint: Color) -> Pixmap {
     pixmap
 }
 
+/// Which kind of font a letter is likely to come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Font {
+    Own,
+    Emoji,
+    Other,
+}
+
+impl Font {
+    /// A space stays in a run of other letters, so that right-to-left words keep their order.
+    fn then(self, grapheme: &str) -> Font {
+        match grapheme.chars().next().unwrap_or_default() {
+            ' ' if self == Font::Other => Font::Other,
+            '\u{1f000}'..'\u{20000}' => Font::Emoji,
+            _ if grapheme.contains('\u{fe0f}') => Font::Emoji,
+            ..'\u{250}' | '\u{1e00}'..'\u{1f00}' => Font::Own,
+            _ => Font::Other,
+        }
+    }
+}
+
 /// At a size of 100, from the origin.
 fn text_svg(text: &str, attributes: &str) -> String {
     let allowed = |character: &char| !character.is_control() && !matches!(character, '\u{fffe}' | '\u{ffff}');
-    let text = text
-        .chars()
-        .filter(allowed)
-        .collect::<String>()
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;");
+    let plain: String = text.chars().filter(allowed).collect();
+    let mut font = Font::Own;
+    let with_font = |grapheme| {
+        font = font.then(grapheme);
+        (font, grapheme)
+    };
+    let graphemes: Vec<(Font, &str)> = plain.graphemes(true).map(with_font).collect();
+    // resvg cannot mix fonts within a run that has ligatures, as flags and Arabic do. A `y` starts a new run.
+    let runs = graphemes.chunk_by(|a, b| a.0 == b.0).map(|run| run.iter().map(|(_, text)| *text).collect());
+    let escape = |run: String| run.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let text: String = runs.map(|run| format!(r#"<tspan y="0">{}</tspan>"#, escape(run))).collect();
     let font = format!(r#"font-family="{FAMILY}" font-weight="700" font-size="100" xml:space="preserve""#);
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"><text {font} {attributes}>{text}</text></svg>"#
