@@ -80,20 +80,27 @@ export class RoomCard {
     const moment = this.#head.advance(now);
     show(this.#clock, moment);
     if (!moment) return;
-    this.#showLeader(moment.frame);
+    this.#showLeader(moment);
     setText(this.#about, moment.assets.info.about);
     this.#paintedAt = now;
     this.#stage.update(moment);
     setText(this.#clock, clockText(moment.frame));
   }
 
-  /** @param {import("../draw/types.js").Frame} frame */
-  #showLeader({ seats, scores }) {
+  /** The team with the most points or, in a game without teams, the seat. @param {import("../player/playhead.js").Moment} moment */
+  #showLeader({ frame, assets }) {
+    const { teams } = assets.info;
+    const [sides, scores] = teams.length ? [teams, frame.teamScores] : [frame.seats, frame.scores];
     const best = Math.max(...scores);
     const index = scores.indexOf(best);
-    const { name, color } = seats[index];
+    const { name, color } = sides[index];
     showEach(this.#leader, best > 0 ? [{ index, name, color, best }] : [], () =>
-      h("div.row.leader", seatBadge(index + 1, color), holderName(name), h("span.points", score(best))),
+      h(
+        "div.row.leader",
+        !teams.length && seatBadge(index + 1, color),
+        holderName(name),
+        h("span.points", score(best)),
+      ),
     );
   }
 }
