@@ -10,19 +10,20 @@ const RESULTS = join(scratch, "spectators.jsonl");
 const measure = (...words) =>
   execute([process.execPath, inProject("benches/peers/run.mjs"), "--pin", "--json", RESULTS, ...words]);
 
-/** Returns the bucket of the latest tick while the spectators came, watched and left. @param {string} game @param {number} count */
+/** Returns how late ticks were while the spectators came, watched and left. @param {string} game @param {number} count */
 function measureOurs(game, count) {
   return serving(`${game} --set duration=0`, { pin: true }, async ({ pid, http, ws }) => {
     await sleep(1000);
     const before = await lateness(http);
     const target = ["--url", `${ws}/api/rooms/${game}/watch`, "--pid", `${pid}`, "--name", `Grandstand ${game}`];
     await measure("--peers", "none", "--counts", `${count}`, ...target);
-    return lateAtMost(before, await lateness(http), 1);
+    const after = await lateness(http);
+    return { "p99 tick, under ms": lateAtMost(before, after, 0.99), "latest, under ms": lateAtMost(before, after, 1) };
   });
 }
 
 export async function spectators() {
-  /** @type {Record<string, number>} */
+  /** @type {Record<string, object>} */
   const latest = {};
   const plan = [
     { count: 1000, peers: "socketio,colyseus,bun", games: ["bomber", "snake"] },
@@ -44,7 +45,7 @@ export async function spectators() {
     "gap p99 ms": row.gapP99Ms,
     dropped: row.dropped,
     "ticks/s": row.ticksPerSecond,
-    "latest tick, under ms": latest[`${row.server} ${row.spectators}`],
+    ...latest[`${row.server} ${row.spectators}`],
   }));
   table("Spectators", rows);
 }
