@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::roster::Roster;
 use crate::model::{Event, Seat, Tick};
 use crate::replay::{Playback, Replay};
 use crate::sim::Sim;
@@ -49,6 +50,16 @@ pub fn highlights(replay: &Replay) -> anyhow::Result<Vec<Highlight>> {
         scout.watch(&playback.sim);
     }
     Ok(scout.highlights(playback.sim.tick(), replay.header().tick_rate))
+}
+
+/// Those in which `player` stars, or with no player all.
+pub fn highlights_of(replay: &Replay, player: Option<&str>) -> anyhow::Result<Vec<Highlight>> {
+    let mut ranked = highlights(replay)?;
+    if let Some(player) = player {
+        let roster = Roster::of(replay);
+        ranked.retain(|highlight| highlight.seat.is_some_and(|seat| roster.held(player, seat, highlight.at)));
+    }
+    Ok(ranked)
 }
 
 /// The best of `ranked` that fit in `seconds`, in the match's order.

@@ -41,7 +41,7 @@ pub struct Args {
     /// End here [default: the end]
     #[arg(long, value_name = "TIME", conflicts_with = "highlights")]
     to: Option<Time>,
-    /// The highlight reel: the best moments that fit in this many seconds. A .png shows the very best
+    /// The highlight reel: the best moments that fit in this many seconds, or with --player only theirs. A .png shows the very best
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "30", value_parser = clap::value_parser!(u32).range(1..))]
     highlights: Option<u32>,
     /// A height (480), 16:9 (720p), or both sides (1080x1920) [default: 720 for .png, 480 for .gif, 720p for .mp4]
@@ -165,7 +165,9 @@ impl Args {
     fn clips(&self, replay: &Replay, format: Format) -> anyhow::Result<Vec<Clip>> {
         let (rate, end) = (replay.header().tick_rate, replay.ticks());
         if let Some(seconds) = self.highlights {
-            return Clip::best(replay, (format != Format::Png).then_some(f64::from(seconds) * self.speed));
+            self.source.seat(replay, None)?;
+            let player = self.source.library.player.as_deref();
+            return Clip::best(replay, player, (format != Format::Png).then_some(f64::from(seconds) * self.speed));
         }
         let tick = |time: Option<Time>| time.map(|time| source::tick(replay, time)).transpose();
         let (from, to) = match tick(self.at)? {

@@ -3,8 +3,7 @@
 use super::options::Json;
 use super::output;
 use super::source::Source;
-use crate::analysis::highlights::highlights;
-use crate::analysis::roster::Roster;
+use crate::analysis::highlights::highlights_of;
 
 /// Rank a replay's best moments, with the reason for each
 #[derive(clap::Args)]
@@ -24,12 +23,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let replay = args.source.open()?;
-    let mut ranked = highlights(&replay)?;
     args.source.seat(&replay, None)?;
-    if let Some(player) = &args.source.library.player {
-        let roster = Roster::of(&replay);
-        ranked.retain(|highlight| highlight.seat.is_some_and(|seat| roster.held(player, seat, highlight.at)));
-    }
+    let mut ranked = highlights_of(&replay, args.source.library.player.as_deref())?;
     ranked.truncate(args.top.into());
     if args.format.json {
         return output::json(&ranked);

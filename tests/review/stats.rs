@@ -75,6 +75,10 @@ fn a_players_highlights_leave_out_others_who_held_the_seat() {
     for (name, at) in [("Aiko", 20), ("Cy", 180)] {
         let ranked = desk.json(&format!("highlights a.gsr --player {name}"));
         assert_eq!(Vec::from_iter(ranked.as_array().unwrap().iter().map(|best| &best["at"])), [at], "{name}");
+        assert_eq!(
+            desk.json(&format!("export a.gsr --player {name} --highlights --size 64 -o {name}.png"))["from"],
+            at
+        );
     }
 }
 

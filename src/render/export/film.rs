@@ -1,6 +1,6 @@
 //! Which stretches of a match an export shows, and how fast.
 
-use crate::analysis::highlights::{highlights, reel};
+use crate::analysis::highlights::{highlights_of, reel};
 use crate::model::{Problem, Tick};
 use crate::replay::Replay;
 
@@ -32,10 +32,12 @@ impl Clip {
     }
 
     /// The reel that fits in `seconds` of the match, or without them the peak of the best moment. At least one.
-    pub fn best(replay: &Replay, seconds: Option<f64>) -> anyhow::Result<Vec<Clip>> {
-        let all = highlights(replay)?;
+    pub fn best(replay: &Replay, player: Option<&str>, seconds: Option<f64>) -> anyhow::Result<Vec<Clip>> {
+        let all = highlights_of(replay, player)?;
         let best = all.first().ok_or_else(|| {
-            Problem::new("nothing dramatic happened in this match").help("choose a stretch with --from and --to")
+            let whose = player.map_or_else(String::new, |name| format!(" to {name}"));
+            Problem::new(format!("nothing dramatic happened{whose} in this match"))
+                .help("choose a stretch with --from and --to")
         })?;
         let Some(seconds) = seconds else {
             return Ok(vec![Clip::new(best.at, best.at)]);
