@@ -52,7 +52,11 @@ export class Decoder {
 
   /** Takes whole records, and gives a frame for each. An ending repeats the last frame. @param {Uint8Array} bytes */
   push(bytes) {
-    const frames = [];
+    return [...this.read(bytes)];
+  }
+
+  /** The same, a frame at a time. @param {Uint8Array} bytes @returns {Generator<Frame>} */
+  *read(bytes) {
     for (let at = 0; at < bytes.length; ) {
       const [header, start] = varint(bytes, at);
       at = start + (header >>> 2);
@@ -60,9 +64,8 @@ export class Decoder {
       this.#last = null;
       if (at > bytes.length) throw damaged("a record is cut off");
       this.#last = this.#record(header & 3, bytes.subarray(start, at), last);
-      frames.push(this.#last);
+      yield this.#last;
     }
-    return frames;
   }
 
   /** @param {number} kind @param {Uint8Array} body @param {Frame | null} last @returns {Frame} */

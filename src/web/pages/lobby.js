@@ -65,6 +65,8 @@ function showRooms(rooms, operator) {
     cards.set(room.name, card);
     grid.append(card.element);
     observer.observe(card.element);
+    // The observer speaks only after the page has been painted, and the first card need not wait for that.
+    if (cards.size === 1) card.visible = !document.hidden;
   }
   const playing = rooms.flatMap((room) => room.seats).filter((seat) => seat.human).length;
   const watching = rooms.reduce((sum, room) => sum + room.spectators, 0);

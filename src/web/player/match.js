@@ -8,6 +8,8 @@ import { LineLog } from "./line-log.js";
 
 /** Milliseconds before asking again for something that did not come. */
 const RETRY = 1000;
+/** Milliseconds within which the page paints. */
+const A_PAINT = 20;
 /** Scrubbing asks for a new segment on every frame; this keeps it from queueing them all. */
 const MOST_FETCHES = 3;
 
@@ -106,7 +108,12 @@ export class Match {
     this.#fetching++;
     try {
       const response = await this.#get(`segments/${segment}`);
-      const frames = new Decoder().push(new Uint8Array(await response.arrayBuffer()));
+      const frames = [];
+      for (const frame of new Decoder().read(new Uint8Array(await response.arrayBuffer()))) {
+        // The moment that is wanted is painted before the rest is decoded.
+        if (frame.tick === tick + 2) await this.#showFirst(frames);
+        frames.push(frame);
+      }
       this.add(frames);
       if (frames[0]?.tick > tick) throw new Error("The moments just before a fork come once it has run a few seconds");
     } catch (error) {
@@ -114,6 +121,12 @@ export class Match {
     }
     this.#fetching--;
     setTimeout(() => this.#asked.delete(segment), this.timeline.has(tick) ? 0 : RETRY);
+  }
+
+  /** Adds frames, and gives the page time to paint. @param {Frame[]} frames */
+  #showFirst(frames) {
+    this.add(frames);
+    return new Promise((resolve) => setTimeout(resolve, A_PAINT));
   }
 
   /** @param {Frame} frame */
