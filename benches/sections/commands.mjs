@@ -14,7 +14,17 @@ async function milliseconds(line) {
 /** Until the terminal player shows its clock at `seconds`. @param {string} file @param {number} seconds */
 async function firstScreen(file, seconds) {
   const tmux = (/** @type {string[]} */ ...words) => execute(["tmux", "-S", "tmux.socket", ...words]);
-  await tmux("new-session", "-d", "-x", "120", "-y", "40", "sh");
+  // The outer tmux stands in for a terminal: a detached one would leave the player's questions unanswered.
+  await tmux(
+    "new-session",
+    "-d",
+    "-x",
+    "120",
+    "-y",
+    "40",
+    "env -u TMUX tmux -S inner.socket new sh \\; set status off",
+  );
+  await sleep(500);
   try {
     const started = performance.now();
     await tmux("send-keys", `'${BINARY}' play ${file} --at ${seconds}`, "Enter");
@@ -24,7 +34,8 @@ async function firstScreen(file, seconds) {
     }
     return performance.now() - started;
   } finally {
-    await tmux("kill-server");
+    await execute(["tmux", "-S", "inner.socket", "kill-server"]);
+    await sleep(200);
   }
 }
 
