@@ -11,7 +11,7 @@ async function milliseconds(line) {
   );
 }
 
-/** Until the terminal player shows its clock at `seconds`. @param {string} file @param {number} seconds */
+/** Until the terminal player, started at `seconds`, shows its first screen. @param {string} file @param {number} seconds */
 async function firstScreen(file, seconds) {
   const tmux = (/** @type {string[]} */ ...words) => execute(["tmux", "-S", "tmux.socket", ...words]);
   // The outer tmux stands in for a terminal: a detached one would leave the player's questions unanswered.
@@ -66,6 +66,20 @@ async function review(match, options) {
     "MP4, MB": mp4.peakMb,
   };
   return { times, sizes: { ...sizes, "`stats`, MB": (await grandstand(`stats ${file}`)).peakMb } };
+}
+
+/** How many times faster than real time half a minute from mid-match is exported. @param {string} game */
+async function exportSpeed(game) {
+  const file = await record(MATCHES[`${game}, 3 min`]);
+  const speed = async (/** @type {string} */ options) =>
+    30_000 / (await grandstand(`export ${file} --from 60 --to 90 --force ${options}`)).ms;
+  return { game, GIF: await speed("--size 480 -o out.gif"), MP4: await speed("--size 1280x720 -o out.mp4") };
+}
+
+export async function films() {
+  const rows = [];
+  for (const game of GAMES) rows.push(await exportSpeed(game));
+  table("Exports, in times faster than real time", rows);
 }
 
 /** @param {string} game */
