@@ -19,7 +19,7 @@ const NOT_RUN: &[(&str, &str)] = &[
     ("import msgpack", "it needs a Python package"),
     ("header, *records = msgpack", "it needs a Python package"),
     ("ulimit ", "it prepares the benchmarks"),
-    ("node benches/", "the benchmarks take 20 minutes"),
+    ("node benches/", "the benchmarks take 25 minutes"),
     ("nats-server ", "it starts a system service; `tests/server` runs a cluster of its own"),
     ("grandstand serve bomber snake --nats ", "it joins a cluster on another host"),
     ("grandstand serve spacewar     --nats ", "it joins a cluster on another host"),
