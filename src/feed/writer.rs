@@ -107,13 +107,16 @@ pub struct Rerun {
     playback: Playback,
     crew: Crew,
     assets: Vec<Arc<Assets>>,
+    /// Every tick from this one up to the playback's has been drawn.
+    drawn_from: u32,
 }
 
 impl Rerun {
     pub fn start(replay: &Replay) -> anyhow::Result<Rerun> {
         let mut playback = Playback::start(replay)?;
         let crew = Crew::new(&mut playback.sim, &replay.header().id);
-        Ok(Rerun { replay: replay.clone(), playback, assets: vec![crew.stage.assets().clone()], crew })
+        let assets = vec![crew.stage.assets().clone()];
+        Ok(Rerun { replay: replay.clone(), playback, crew, assets, drawn_from: 0 })
     }
 
     /// One for each version of the game up to the last segment made.
@@ -121,22 +124,39 @@ impl Rerun {
         &self.assets
     }
 
-    /// None past the end. The last segment has the results, even of a replay that is cut off.
-    pub fn segment(&mut self, number: u32) -> anyhow::Result<Option<Bytes>> {
-        let tick_rate = self.playback.sim.info().tick_rate;
-        let length = segment_ticks(tick_rate);
-        let Some(first) = number.checked_mul(length).filter(|first| *first <= self.replay.ticks().0) else {
-            return Ok(None);
-        };
-        if first < self.playback.sim.tick().0 {
+    /// How many ticks it has to play before a segment begins. None if it has gone too far, and would start again.
+    pub fn ticks_before(&self, number: u32) -> Option<u32> {
+        let (first, first_drawn) = self.starts(number);
+        first.checked_sub(self.playback.sim.tick().0).filter(|_| self.drawn_from <= first_drawn)
+    }
+
+    /// Plays at most a segment's worth of the ticks before a segment, and says if it is there.
+    pub fn approach(&mut self, number: u32) -> anyhow::Result<bool> {
+        if self.ticks_before(number).is_none() {
             *self = Rerun { assets: std::mem::take(&mut self.assets), ..Rerun::start(&self.replay)? };
         }
-        let first_drawn = first.saturating_sub(LINGER_SECONDS * tick_rate);
-        while self.playback.sim.tick().0 < first {
-            if !self.step(first_drawn)? {
-                return Ok(None);
-            }
+        let (first, first_drawn) = self.starts(number);
+        let until = first.min(self.playback.sim.tick().0 + segment_ticks(self.playback.sim.info().tick_rate));
+        while self.playback.sim.tick().0 < until {
+            anyhow::ensure!(self.step(first_drawn)?, "the replay ends before segment {number}");
         }
+        Ok(until == first)
+    }
+
+    /// A segment's first tick, and the first that must be drawn for that one to be exact.
+    fn starts(&self, number: u32) -> (u32, u32) {
+        let tick_rate = self.playback.sim.info().tick_rate;
+        let first = number.saturating_mul(segment_ticks(tick_rate));
+        (first, first.saturating_sub(LINGER_SECONDS * tick_rate))
+    }
+
+    /// None past the end. The last segment has the results, even of a replay that is cut off.
+    pub fn segment(&mut self, number: u32) -> anyhow::Result<Option<Bytes>> {
+        let ((first, _), length) = (self.starts(number), segment_ticks(self.playback.sim.info().tick_rate));
+        if first > self.replay.ticks().0 {
+            return Ok(None);
+        }
+        while !self.approach(number)? {}
 
         let mut records = self.crew.encoder.keyframe(self.crew.stage.frame());
         while self.playback.sim.tick().0 - first < length && self.step(first)? {
@@ -157,8 +177,12 @@ impl Rerun {
         }
         let sim = &mut self.playback.sim;
         self.crew.observe(sim);
+        let needed = sim.tick().0 >= first_drawn;
+        if !needed {
+            self.drawn_from = sim.tick().next().0;
+        }
         // Drawing is also what yields a reload's assets.
-        if sim.tick().0 >= first_drawn || sim.changes().iter().any(|change| matches!(change, Change::Reload { .. })) {
+        if needed || sim.changes().iter().any(|change| matches!(change, Change::Reload { .. })) {
             self.crew.stage.draw(sim);
             let assets = self.crew.stage.assets();
             if !self.assets.iter().rev().any(|known| known.id() == assets.id()) {

@@ -141,6 +141,8 @@ async fn events(State(app): Shared, caller: Caller, InPath(id): InPath<String>) 
         return Ok(keep.answer(Json(position.feed.markers(reach(&position)))));
     }
     let recorded = app.library.get(&id, caller.operator).await?;
+    // These are a timeline's markers, so seeks will follow.
+    app.reruns.prepare(&recorded);
     Ok(keep.answer(typed("application/json", app.reruns.analysis(&recorded, "events", feed::markers).await?)))
 }
 
