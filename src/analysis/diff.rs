@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::model::{Seat, Tick};
 use crate::replay::{Playback, Replay};
+use crate::script::Likeness;
 use crate::sim::{SeatState, Sim};
 
 #[derive(Debug, Default, Serialize)]
@@ -47,37 +48,73 @@ pub struct Inputs {
 
 pub fn diff(first: &Replay, second: &Replay) -> anyhow::Result<Diff> {
     let (mut a, mut b) = (Playback::start(first)?, Playback::start(second)?);
-    let mut diff = Diff { ticks: [first.ticks(), second.ticks()], ..Diff::default() };
+    let mut comparison = Comparison::start(&mut a.sim, &mut b.sim)?;
     let shared = first.ticks().min(second.ticks());
-    // Generators can differ for a while, or for good, without anything to show for it.
-    let mut unseen = None;
-    // Equal causes give equal matches, so states need comparing only once a cause has differed.
-    let mut same_causes = first.files() == second.files() && first.setup() == second.setup();
-    loop {
-        let tick = a.sim.tick();
-        if diff.inputs.is_empty() {
-            diff.inputs = inputs(&a.sim, &b.sim);
-        }
-        same_causes &= diff.inputs.is_empty() && first.changes_at(tick) == second.changes_at(tick);
-        if !same_causes && a.sim.checksum()? != b.sim.checksum()? {
-            if let Some(Differing { name, a, b }) = visible_difference(&mut a.sim, &mut b.sim)? {
-                diff = Diff { tick: Some(tick), path: Some(name), a, b, ..diff };
-                break;
-            }
-            unseen.get_or_insert(tick);
-        }
-        if tick == shared || !(a.step()? && b.step()?) {
-            diff.path = unseen.map(|_| "math.random".into());
-            diff.tick = unseen.or((first.ticks() != second.ticks()).then(|| shared.next()));
-            break;
-        }
+    while !comparison.parted() && a.sim.tick() < shared && a.step()? && b.step()? {
+        comparison.look(&mut a.sim, &mut b.sim)?;
+    }
+    let (a, b) = (&a.sim, &b.sim);
+    Ok(Diff {
+        setup: differing(setup(a), setup(b)),
+        params: differing(json!(a.params()), json!(b.params())),
+        scripts: scripts(a, b),
+        ..comparison.finish([first.ticks(), second.ticks()])
+    })
+}
+
+/// Watches two matches that are played side by side for where they part.
+pub struct Comparison {
+    found: Diff,
+    /// Equal causes give equal matches, so states need comparing only once a cause has differed.
+    same_causes: bool,
+    /// When the generators first differed. They can for a while, or for good, without anything to show for it.
+    unseen: Option<Tick>,
+    likeness: Likeness,
+}
+
+impl Comparison {
+    /// Both are at tick 0, or else have been the same match so far.
+    pub fn start(a: &mut Sim, b: &mut Sim) -> anyhow::Result<Comparison> {
+        let same_causes = a.game().files() == b.game().files() && a.setup() == b.setup();
+        let mut comparison =
+            Comparison { found: Diff::default(), same_causes, unseen: None, likeness: Likeness::default() };
+        comparison.look(a, b)?;
+        Ok(comparison)
     }
 
-    let (a, b) = (&a.sim, &b.sim);
-    diff.setup = differing(setup(a), setup(b));
-    diff.params = differing(json!(a.params()), json!(b.params()));
-    diff.scripts = scripts(a, b);
-    Ok(diff)
+    pub fn parted(&self) -> bool {
+        self.found.tick.is_some()
+    }
+
+    /// Call it for each tick that both have played.
+    pub fn look(&mut self, a: &mut Sim, b: &mut Sim) -> anyhow::Result<()> {
+        if self.parted() {
+            return Ok(());
+        }
+        let (tick, found) = (a.tick(), &mut self.found);
+        if found.inputs.is_empty() {
+            found.inputs = inputs(a, b);
+        }
+        self.same_causes &= found.inputs.is_empty() && a.changes() == b.changes();
+        if !self.same_causes && !a.agrees_with(b, &mut self.likeness)? {
+            match visible_difference(a, b)? {
+                Some(Differing { name, a, b }) => {
+                    (found.tick, found.path, found.a, found.b) = (Some(tick), Some(name), a, b);
+                }
+                None => self.unseen = self.unseen.or(Some(tick)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Given the length of each match. The setup, parameters and scripts are left empty.
+    pub fn finish(self, ticks: [Tick; 2]) -> Diff {
+        if self.parted() {
+            return Diff { ticks, ..self.found };
+        }
+        let ended = (ticks[0] != ticks[1]).then(|| ticks[0].min(ticks[1]).next());
+        Diff { ticks, tick: self.unseen.or(ended), path: self.unseen.map(|_| "math.random".into()), ..self.found }
+    }
 }
 
 fn visible_difference(a: &mut Sim, b: &mut Sim) -> anyhow::Result<Option<Differing>> {

@@ -1,5 +1,6 @@
 //! A recorded match played again under other parameters or scripts: people press what they pressed, and NPCs react.
 
+use super::diff::{Comparison, Diff};
 use crate::model::{Buttons, GameInfo, Params, Problem, Seat, Tick};
 use crate::replay::{Ending, Parent, Playback, Recording, Replay};
 use crate::script::Game;
@@ -13,6 +14,14 @@ pub struct WhatIf {
     pub recording: Recording,
     /// How many of the original's joins, parameter changes and reloads no longer applied.
     pub dropped: u32,
+    /// Where it parts from the original. It cannot be told if a state is not plain data.
+    pub diff: anyhow::Result<Diff>,
+}
+
+/// A what-if under way.
+struct Retake {
+    recording: Recording,
+    dropped: u32,
     set: Params,
     new_scripts: bool,
     /// The original's buttons, which new scripts may have put in another order.
@@ -33,21 +42,31 @@ impl WhatIf {
         let set = set(game.info())?;
         let recording = if from == Tick(0) { restart(replay, game, &set)? } else { fork(replay, from, scripts, &set)? };
         let buttons = original.sim.info().buttons.clone();
-        let mut what_if = WhatIf { recording, dropped: 0, set, new_scripts: scripts.is_some(), buttons };
+        let mut retake = Retake { recording, dropped: 0, set, new_scripts: scripts.is_some(), buttons };
+        let mut comparison = Comparison::start(&mut original.sim, &mut retake.recording.sim);
 
-        while !what_if.recording.sim.finished() {
+        while !retake.recording.sim.finished() {
             let released = original.sim.released().to_vec();
             if !original.step()? {
-                what_if.outlast(replay);
+                retake.outlast(replay);
                 break;
             }
             let inputs: Vec<Buttons> = original.sim.seats().iter().map(|seat| seat.input).collect();
-            what_if.step(&released, replay.changes_at(original.sim.tick()), &inputs);
+            retake.step(&released, replay.changes_at(original.sim.tick()), &inputs);
+            if retake.recording.sim.error().is_none() {
+                comparison = comparison.and_then(|mut comparison| {
+                    comparison.look(&mut original.sim, &mut retake.recording.sim).map(|()| comparison)
+                });
+            }
         }
-        what_if.recording.finish();
-        Ok(what_if)
+        let Retake { mut recording, dropped, .. } = retake;
+        recording.finish();
+        let diff = comparison.map(|comparison| comparison.finish([replay.ticks(), recording.sim.tick()]));
+        Ok(WhatIf { recording, dropped, diff })
     }
+}
 
+impl Retake {
     /// Goes on past the end of the original, unless that was stopped by hand or cut off.
     fn outlast(&mut self, replay: &Replay) {
         if let Some((inputs, _)) = replay.failure() {

@@ -8,7 +8,6 @@ use super::diff::parting;
 use super::options::{Json, Save, Settings, output_help};
 use super::source::{self, Source};
 use super::{output, report};
-use crate::analysis::diff::diff;
 use crate::analysis::results::{paired, results};
 use crate::analysis::whatif::WhatIf;
 use crate::model::{Problem, ResultLine, Time, score_text};
@@ -48,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     args.source.seat(&replay, None)?;
     let file = args.save.replay()?;
     let scripts = args.scripts.as_ref().map(|folder| load(folder, &header.game)).transpose()?;
-    let WhatIf { mut recording, dropped, .. } =
+    let WhatIf { mut recording, dropped, diff } =
         WhatIf::play(&replay, from, scripts.as_ref(), |info| Ok(args.settings.params(info)?))?;
     if dropped > 0 {
         output::note(format!("note: {dropped} of the recorded joins, parameter changes and reloads no longer apply"));
@@ -59,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(error.clone().into());
     }
 
-    let diff = diff(&replay, &outcome)?;
+    let diff = diff?;
     let (before, _) = results(&replay)?;
     let after = recording.sim.results();
     if args.format.json {

@@ -17,7 +17,7 @@ use super::sandbox::{Party, Print, Sandbox};
 use super::stack::Ref;
 use super::state::{self, Fault};
 use super::view::View;
-use super::{Game, ScriptError};
+use super::{Game, Likeness, ScriptError};
 use crate::model::{Buttons, Checksum, GameInfo, Params, Problem, Seat, Tick};
 
 /// Turning native code off changes nothing but speed; tests prove that with this variable.
@@ -216,13 +216,22 @@ impl Machine {
         self.thaw();
         self.encoded.clear();
         state::encode(Table::new(self.state_table), &mut self.encoded).map_err(|fault| self.explain(fault))?;
-        let (host, bytes) = (&self.sandbox.host, &mut self.encoded);
-        let board = host.board.borrow();
-        bytes.extend(
-            board.seats.iter().chain(&board.teams).flat_map(|score: &Score| (score.points + 0.0).to_le_bytes()),
-        );
-        bytes.extend(host.generator(Party::Rules).fingerprint().to_le_bytes());
-        Ok(Checksum(xxh3_64(bytes)))
+        self.encoded.extend(self.scores_and_generator().into_iter().flat_map(u64::to_le_bytes));
+        Ok(Checksum(xxh3_64(&self.encoded)))
+    }
+
+    /// True only if the two have the same checksum, though not whenever they do.
+    pub fn surely_equals(&mut self, other: &mut Machine, likeness: &mut Likeness) -> bool {
+        self.thaw();
+        other.thaw();
+        self.scores_and_generator() == other.scores_and_generator()
+            && likeness.proves_equal(self.state_table, other.state_table)
+    }
+
+    fn scores_and_generator(&self) -> Vec<u64> {
+        let (host, board) = (&self.sandbox.host, self.sandbox.host.board.borrow());
+        let scores = board.seats.iter().chain(&board.teams).map(|score: &Score| (score.points + 0.0).to_bits());
+        scores.chain([host.generator(Party::Rules).fingerprint()]).collect()
     }
 
     pub fn state_json(&mut self) -> Result<Json, ScriptError> {

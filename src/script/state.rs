@@ -75,6 +75,7 @@ impl<'a> Walk<'a> {
                 continue;
             }
             entries.clear();
+            // `extend` would go through the chained parts item by item, which is slower.
             table.entries().for_each(|entry| entries.push(entry));
             entries.sort_unstable_by(|a, b| a.0.key_order(b.0));
             bytes.extend((entries.len() as u32).to_le_bytes());

@@ -80,6 +80,29 @@ fn a_parameter_applies_from_the_fork_on_and_npcs_react() {
 }
 
 #[test]
+fn a_difference_of_one_tick_between_two_checksums_is_found_and_another_layout_is_none() {
+    let rules = r#"
+        local Game = { title = "Blip", tick_rate = 24, seats = 1, buttons = { "action" }, duration = 2 }
+        Game.params = { twist = { default = "none", choices = { "none", "value", "sharing", "layout" } } }
+        function Game.init() return {} end
+        function Game.tick(state, match)
+          local twist = match.tick == 31 and match.params.twist
+          state.left = { 1, twist == "value" and 3 or 2 }
+          state.right = twist == "sharing" and state.left or twist == "layout" and { [2] = 2, [1] = 1 } or { 1, 2 }
+        end
+        return Game"#;
+    let desk = Desk::new();
+    desk.write("blip/rules.lua", rules);
+    desk.run("run blip -o a.gsr");
+    for (twist, tick) in [("value", json!(31)), ("sharing", json!(31)), ("layout", Value::Null)] {
+        let what_if = desk.json(&format!("whatif a.gsr --from 10t --set twist={twist} --force -o b.gsr"));
+        let diff = desk.json("diff a.gsr b.gsr");
+        assert_eq!([&what_if["diverged_at"], &diff["tick"]], [&tick, &tick], "{twist}");
+        assert_eq!(what_if["path"], diff["path"]);
+    }
+}
+
+#[test]
 fn a_recorded_change_does_not_undo_the_question() {
     let desk = Desk::new();
     desk.write("a.gsr", eventful().bytes());
