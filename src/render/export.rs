@@ -22,10 +22,11 @@ pub use self::film::{Clip, Film};
 use self::mixer::Mixer;
 pub use self::size::Size;
 use super::Painter;
-use super::outline::Outline;
+use super::outline::{Outline, Outliner};
 use super::projector::{Moment, Projector, Viewpoint};
 use crate::model::{Problem, Seat, Tick};
 use crate::replay::Replay;
+use crate::scene::Field;
 use crate::script::ScriptError;
 
 /// How many bytes of painted frames make a batch. One is painted while the one before is written.
@@ -44,9 +45,11 @@ pub struct Style {
 }
 
 /// Told of each frame, and now and then during a long seek, how many frames are done. It may stop the export.
-pub type Progress<'a> = &'a dyn Fn(u64) -> ControlFlow<()>;
+pub type Progress<'a> = &'a (dyn Fn(u64) -> ControlFlow<()> + Sync);
 
 pub struct Exporter {
+    replay: Replay,
+    field: Field,
     projector: Projector,
     outline: Outline,
     painter: Painter,
@@ -63,7 +66,9 @@ impl Exporter {
         let first = projector.moment(0.0, || false)?.context("the replay has no first tick")?;
         let frame = &first.still.frame;
         Ok(Exporter {
-            outline: Outline::start(replay, frame)?,
+            replay: replay.clone(),
+            field: frame.field(),
+            outline: Outline::default(),
             projector,
             painter: Painter::new(),
             layout: Layout::new(style.size, frame.field().aspect(), style.scoreboard),
@@ -85,6 +90,7 @@ impl Exporter {
     }
 
     pub fn png(&mut self, at: Tick, mut file: &File, progress: Progress) -> anyhow::Result<()> {
+        self.cue(at, at, progress)?;
         let slide = self.slide(f64::from(at.0), None, &|| progress(0).is_break())?;
         Ok(file.write_all(&self.layout.paint(&self.painter, &slide).encode_png()?)?)
     }
@@ -104,6 +110,22 @@ impl Exporter {
         writer.finish()
     }
 
+    /// Seeks to the first tick, while another thread makes the outline up to the last.
+    fn cue(&mut self, first: Tick, last: Tick, progress: Progress) -> anyhow::Result<()> {
+        let (replay, field, stop) = (self.replay.clone(), self.field, || progress(0).is_break());
+        let mut outline = Err(stopped().into());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                outline = Outliner::start(&replay, field).and_then(|mut outliner| {
+                    if outliner.cover(last, stop)? { Ok(outliner.outline) } else { Err(stopped().into()) }
+                });
+            });
+            self.moment(f64::from(first.0), &stop)
+        })?;
+        self.outline = outline?;
+        Ok(())
+    }
+
     /// Paints the film in batches, while another thread writes the batch before.
     fn roll(
         &mut self,
@@ -112,6 +134,8 @@ impl Exporter {
         progress: Progress,
         write: impl FnMut(Vec<Pixmap>) -> anyhow::Result<()> + Send,
     ) -> anyhow::Result<()> {
+        let (first, last) = (film.clips.first(), film.clips.iter().map(|clip| clip.to).max());
+        self.cue(first.map_or(Tick(0), |clip| clip.from), last.unwrap_or_default(), progress)?;
         let cores = rayon::current_num_threads();
         let batch_size = batch_size(self.size(), cores);
         // The allocator keeps the memory of a few frames for each thread that has ever painted one.
@@ -159,9 +183,6 @@ impl Exporter {
     fn slide(&mut self, at: f64, caption: Option<&str>, stop: &dyn Fn() -> bool) -> anyhow::Result<Slide> {
         let moment = self.moment(at, stop)?;
         let tick = moment.still.frame.tick;
-        if !self.outline.cover(tick, stop)? {
-            return Err(stopped().into());
-        }
         self.view_error = self.view_error.take().or_else(|| moment.still.frame.view_error.clone());
         Ok(Slide {
             moment,

@@ -4,14 +4,20 @@ use super::projector::Viewpoint;
 use crate::analysis::director::{Director, LOOK_AHEAD};
 use crate::model::{Seat, Tick};
 use crate::replay::{Playback, Replay};
-use crate::scene::{Camera, Frame, Line, Shot};
+use crate::scene::{Camera, Field, Frame, Line, Shot};
 
 /// For how many seconds an event's line stands out.
 const FRESH: u32 = 4;
 
-pub struct Outline {
+/// The run that makes an outline.
+pub struct Outliner {
+    pub outline: Outline,
     playback: Playback,
     director: Director,
+}
+
+#[derive(Default)]
+pub struct Outline {
     /// In order of tick.
     notes: Vec<Note>,
     shots: Vec<Shot>,
@@ -34,13 +40,13 @@ impl Note {
     }
 }
 
-impl Outline {
-    pub fn start(replay: &Replay, first: &Frame) -> anyhow::Result<Outline> {
+impl Outliner {
+    pub fn start(replay: &Replay, field: Field) -> anyhow::Result<Outliner> {
         let playback = Playback::start(replay)?;
-        let director = Director::new(playback.sim.info(), first.field());
-        let mut outline = Outline { playback, director, notes: Vec::new(), shots: Vec::new() };
-        outline.observe();
-        Ok(outline)
+        let director = Director::new(playback.sim.info(), field);
+        let mut outliner = Outliner { outline: Outline::default(), playback, director };
+        outliner.observe();
+        Ok(outliner)
     }
 
     pub fn extend(&mut self, replay: &Replay) {
@@ -60,19 +66,21 @@ impl Outline {
     }
 
     fn observe(&mut self) {
-        let sim = &self.playback.sim;
-        self.shots.extend(self.director.observe(sim));
+        let (sim, Outline { notes, shots }) = (&self.playback.sim, &mut self.outline);
+        shots.extend(self.director.observe(sim));
         for line in Line::of(sim) {
             let victim = line.victim.and_then(|seat| Some((seat, sim.seats().get(seat.index())?.holder.name.clone())));
             let Some(text) = line.text.or(victim.as_ref().map(|(_, name)| format!("{name}: {}", line.kind))) else {
                 continue;
             };
             // A mark is made after the moment that it marks.
-            let place = self.notes.partition_point(|note| note.tick <= line.tick);
-            self.notes.insert(place, Note { tick: line.tick, text, seat: line.seat.or(line.target), victim });
+            let place = notes.partition_point(|note| note.tick <= line.tick);
+            notes.insert(place, Note { tick: line.tick, text, seat: line.seat.or(line.target), victim });
         }
     }
+}
 
+impl Outline {
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }

@@ -8,7 +8,7 @@ use anyhow::Context;
 use super::Viewing;
 use crate::analysis::roster::same_name;
 use crate::model::{Seat, Tick};
-use crate::render::outline::{Note, Outline};
+use crate::render::outline::{Note, Outliner};
 use crate::render::projector::{Moment, Projector, Viewpoint};
 use crate::replay::Replay;
 use crate::scene::Camera;
@@ -23,7 +23,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(4);
 
 pub struct Player {
     pub replay: Replay,
-    pub outline: Outline,
+    pub outliner: Outliner,
     /// What is on screen, which lags behind the position during a long seek.
     pub moment: Moment,
     pub paused: bool,
@@ -73,7 +73,7 @@ impl Player {
         let mut projector = Projector::start(&replay, REMEMBERED * replay.header().tick_rate)?;
         let moment = projector.moment(0.0, || false)?.context("the replay has no first tick")?;
         Ok(Player {
-            outline: Outline::start(&replay, &moment.still.frame)?,
+            outliner: Outliner::start(&replay, moment.still.frame.field())?,
             growing: path.filter(|_| !replay.complete()).map(|path| (path, 0)),
             replay,
             moment,
@@ -123,7 +123,7 @@ impl Player {
             |grown: &Replay| grown.header().id == self.replay.header().id && grown.ticks() >= self.replay.ticks();
         let Some(replay) = grown.filter(same_match) else { return false };
         self.projector.extend(&replay);
-        self.outline.extend(&replay);
+        self.outliner.extend(&replay);
         self.growing.take_if(|_| replay.complete());
         (self.replay, self.outlined) = (replay, false);
         true
@@ -135,7 +135,7 @@ impl Player {
             return false;
         }
         // A damaged tick is reported when the picture gets there: all before it can be watched.
-        self.outlined = self.outline.cover(self.replay.ticks(), || Instant::now() > deadline).unwrap_or(true);
+        self.outlined = self.outliner.cover(self.replay.ticks(), || Instant::now() > deadline).unwrap_or(true);
         true
     }
 
@@ -186,7 +186,7 @@ impl Player {
     }
 
     pub fn camera(&self) -> Camera {
-        self.outline.camera(self.viewpoint(), self.moment.still.frame.tick)
+        self.outliner.outline.camera(self.viewpoint(), self.moment.still.frame.tick)
     }
 
     /// Whether it is a death of whoever is watched, or of anyone if nobody is.
@@ -235,7 +235,8 @@ impl Player {
         let (now, lead) = (self.tick(), if self.paused { 0 } else { LEAD * self.tick_rate() });
         let from = self.aim.filter(|aim| (aim.0.saturating_sub(lead)..=aim.0).contains(&now.0)).unwrap_or(now);
         let found = loop {
-            let mut notes = self.outline.notes().iter().filter(|note| target == Target::Event || self.my_death(note));
+            let mut notes =
+                self.outliner.outline.notes().iter().filter(|note| target == Target::Event || self.my_death(note));
             let found =
                 if forwards { notes.find(|note| note.tick > from) } else { notes.rfind(|note| note.tick < from) };
             let found = found.cloned();

@@ -105,7 +105,7 @@ fn panel(player: &Player, area: Rect, buffer: &mut Buffer) {
     }
 
     let mut rows = events.rows();
-    for note in player.outline.notes_until(still.frame.tick).iter().rev().take(events.height.into()) {
+    for note in player.outliner.outline.notes_until(still.frame.tick).iter().rev().take(events.height.into()) {
         let time = clock_text(note.tick, info.tick_rate) + " ";
         let fresh = note.is_fresh(&still.frame);
         let lines = wrap(&one_line(&note.text), usize::from(events.width).saturating_sub(time.len()));
@@ -190,7 +190,7 @@ fn timeline(player: &Player, area: Rect, buffer: &mut Buffer) {
     for index in 0..bar.width {
         put(index, if index < column(now) { "━".fg(ACCENT) } else { "─".fg(DIM) });
     }
-    for note in player.outline.notes().iter().filter(|note| player.my_death(note)) {
+    for note in player.outliner.outline.notes().iter().filter(|note| player.my_death(note)) {
         put(column(note.tick), "x".fg(seat_color(&player.moment.still, note.victim.as_ref().map(|victim| victim.0))));
     }
     put(column(now), "█".fg(TEXT));
