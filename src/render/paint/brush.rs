@@ -236,7 +236,7 @@ impl<'a> Brush<'a> {
             ((side.log2() * sizes).ceil() / sizes).exp2().ceil().min(self.largest_raster) as u32
         });
         let Some(raster) = self.raster(look, size) else { return };
-        if width > LARGE && placing.angle == 0.0 && !flip {
+        if placing.angle == 0.0 && !flip {
             return pixels::stretch(self.pixmap, ink, &raster, placing);
         }
         let [across, down] = size.map(|side| side as f32);
