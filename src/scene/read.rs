@@ -36,19 +36,25 @@ const SYNONYMS: &[(&str, &str)] = &[
 /// A call, prepared for reading.
 struct Reader {
     call: &'static Call,
-    /// Each field, with a bit of its own.
-    fields: FxHashMap<&'static [u8], (&'static Spec, u64)>,
+    /// Each field by its `packed` name, with a bit of its own.
+    fields: FxHashMap<u128, (&'static Spec, u64)>,
     required: u64,
     defaults: Node,
 }
 
 static READERS: LazyLock<Vec<Reader>> = LazyLock::new(|| CALLS.iter().map(Reader::new).collect());
 
+/// A short name as one number, which is hashed and compared in a few instructions. No field has a longer one.
+#[inline]
+fn packed(name: &[u8]) -> Option<u128> {
+    (name.len() < 16).then(|| name.iter().fold(1, |number, byte| number << 8 | u128::from(*byte)))
+}
+
 impl Reader {
     fn new(call: &'static Call) -> Reader {
         let mut reader = Reader { call, fields: FxHashMap::default(), required: 0, defaults: Node::blank(call.kind) };
         for (index, spec) in call.specs().enumerate() {
-            reader.fields.insert(spec.name.as_bytes(), (spec, 1 << index));
+            reader.fields.insert(packed(spec.name.as_bytes()).expect("a short name"), (spec, 1 << index));
             reader.required |= u64::from(spec.required) << index;
             if let Form::Number { slot, default, .. } = spec.form {
                 reader.defaults.set(slot, default);
@@ -57,12 +63,17 @@ impl Reader {
         reader
     }
 
+    #[inline]
+    fn field(&self, name: &[u8]) -> Option<(&'static Spec, u64)> {
+        self.fields.get(&packed(name)?).copied()
+    }
+
     #[cold]
     fn unknown(&self, field: Datum) -> Problem {
         let Some(name) = field.text() else {
             return Problem::new("its fields need names").help("write them like `{ x = 10, y = 20 }`");
         };
-        let synonym = SYNONYMS.iter().find(|(said, meant)| *said == name && self.fields.contains_key(meant.as_bytes()));
+        let synonym = SYNONYMS.iter().find(|(said, meant)| *said == name && self.field(meant.as_bytes()).is_some());
         let help = did_you_mean(synonym.map_or(name, |(_, meant)| meant), self.call.specs().map(|spec| spec.name));
         Problem::new(format!("there is no field `{name}`")).help(help)
     }
@@ -119,7 +130,7 @@ impl<'a> Draft<'a> {
         };
         let mut given = 0;
         for (name, value) in fields.entries() {
-            let known = if let Datum::Text(name) = name { reader.fields.get(name) } else { None };
+            let known = if let Datum::Text(name) = name { reader.field(name) } else { None };
             let (spec, bit) = known.ok_or_else(|| reader.unknown(name))?;
             given |= bit;
             self.set(spec, value)?;
@@ -133,6 +144,7 @@ impl<'a> Draft<'a> {
         }
     }
 
+    #[inline(always)]
     fn set(&mut self, spec: &Spec, value: Datum<'a>) -> Result<(), Problem> {
         let name = spec.name;
         let (slot, raw) = match spec.form {
