@@ -28,9 +28,12 @@ Danger.kills = kills
 ---@param margin number Widens every body.
 ---@return integer[]
 function Danger.ahead(state, seat, ticks, margin, params)
-  local snake, seats = state.players[seat], {}
-  for other in ipairs(state.players) do
-    if kills(state, seat, other, snake.x, snake.y, margin + ticks * params.speed, ticks, params) then
+  local x, y, range, seats = state.players[seat].x, state.players[seat].y, margin + ticks * params.speed, {}
+  local reach = range + 2 * params.radius + 1
+  for other, snake in ipairs(state.players) do
+    -- Most bodies would be out of reach even if they were stretched straight towards this head.
+    local near = (snake.x - x) ^ 2 + (snake.y - y) ^ 2 < (reach + snake.body.size * snake.body.stride) ^ 2
+    if near and kills(state, seat, other, x, y, range, ticks, params) then
       table.insert(seats, other)
     end
   end
