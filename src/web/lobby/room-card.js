@@ -74,17 +74,19 @@ export class RoomCard {
     setText(this.#seats, guestsOnly ? "By invitation" : `${free} of ${counted(seats.length, "seat")} free`);
   }
 
-  /** @param {number} now */
+  /** Says if it painted a picture. @param {number} now */
   paint(now) {
-    if (!this.#feed || now - this.#paintedAt < (reducedMotion.matches ? FRAME_WITH_REDUCED_MOTION : FRAME)) return;
+    const interval = reducedMotion.matches ? FRAME_WITH_REDUCED_MOTION : FRAME;
+    if (!this.#feed || now - this.#paintedAt < interval) return false;
     const moment = this.#head.advance(now);
     show(this.#clock, moment);
-    if (!moment) return;
+    if (!moment) return false;
     this.#showLeader(moment);
     setText(this.#about, moment.assets.info.about);
     this.#paintedAt = now;
     this.#stage.update(moment);
     setText(this.#clock, clockText(moment.frame));
+    return true;
   }
 
   /** The team with the most points or, in a game without teams, the seat. @param {import("../player/playhead.js").Moment} moment */

@@ -15,6 +15,8 @@ import { masthead } from "../ui/masthead.js";
 const REFRESH = 2000;
 /** Replays and scores are asked for when a match ends, and otherwise once in this many refreshes. */
 const SLOW_REFRESH = 10;
+/** Milliseconds that the lists wait at most for the first preview, which listing a large folder would hold up. */
+const PREVIEW_HEAD_START = 400;
 
 const summary = h("p.dim.summary", { role: "status" });
 const grid = h("ul.rooms");
@@ -81,6 +83,9 @@ const isOperator = token
     )
   : false;
 let [refreshes, matches] = [0, ""];
+/** @type {PromiseWithResolvers<void>} */
+const previewShown = Promise.withResolvers();
+setTimeout(previewShown.resolve, PREVIEW_HEAD_START);
 
 async function refresh() {
   /** @type {[Status[], boolean]} */
@@ -91,6 +96,7 @@ async function refresh() {
   replays.games = topScores.games = titles;
   const before = matches;
   matches = String(rooms.map((room) => [room.match, room.phase]));
+  await previewShown.promise;
   if (matches !== before || refreshes++ % SLOW_REFRESH === 0)
     await Promise.all([replays.refresh(), topScores.refresh()]);
 }
@@ -98,5 +104,5 @@ async function refresh() {
 poll(REFRESH, async () => document.hidden || refresh().catch((error) => setText(summary, explain(error))));
 
 animate((now) => {
-  for (const card of cards.values()) card.paint(now);
+  for (const card of cards.values()) if (card.paint(now)) previewShown.resolve();
 });
