@@ -52,13 +52,13 @@ pub fn highlights(replay: &Replay) -> anyhow::Result<Vec<Highlight>> {
     Ok(scout.highlights(playback.sim.tick(), replay.header().tick_rate))
 }
 
-/// Those in which `player` stars, or with no player all.
+/// Those in which `player` stars, or with no player all. A name that never held a seat is refused.
 pub fn highlights_of(replay: &Replay, player: Option<&str>) -> anyhow::Result<Vec<Highlight>> {
+    let Some(player) = player else { return highlights(replay) };
+    let roster = Roster::of(replay);
+    roster.seat_of(player, None)?;
     let mut ranked = highlights(replay)?;
-    if let Some(player) = player {
-        let roster = Roster::of(replay);
-        ranked.retain(|highlight| highlight.seat.is_some_and(|seat| roster.held(player, seat, highlight.at)));
-    }
+    ranked.retain(|highlight| highlight.seat.is_some_and(|seat| roster.held(player, seat, highlight.at)));
     Ok(ranked)
 }
 

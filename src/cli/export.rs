@@ -165,7 +165,6 @@ impl Args {
     fn clips(&self, replay: &Replay, format: Format) -> anyhow::Result<Vec<Clip>> {
         let (rate, end) = (replay.header().tick_rate, replay.ticks());
         if let Some(seconds) = self.highlights {
-            self.source.seat(replay, None)?;
             let player = self.source.library.player.as_deref();
             return Clip::best(replay, player, (format != Format::Png).then_some(f64::from(seconds) * self.speed));
         }

@@ -23,7 +23,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let replay = args.source.open()?;
-    args.source.seat(&replay, None)?;
     let mut ranked = highlights_of(&replay, args.source.library.player.as_deref())?;
     ranked.truncate(args.top.into());
     if args.format.json {
