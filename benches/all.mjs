@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { cpus } from "node:os";
 import { commands, films } from "./sections/commands.mjs";
+import { controls } from "./sections/controls.mjs";
 import { engine } from "./sections/engine.mjs";
 import { fairness } from "./sections/fairness.mjs";
 import { live } from "./sections/live.mjs";
@@ -13,7 +14,7 @@ import { spectators } from "./sections/spectators.mjs";
 import { inProject } from "./tools.mjs";
 
 /** @type {Record<string, () => Promise<void>>} */
-const SECTIONS = { engine, spectators, live, cluster, commands, films, routes, browser, fairness };
+const SECTIONS = { engine, spectators, live, cluster, commands, films, routes, controls, browser, fairness };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 if (!wanted.every((name) => Object.hasOwn(SECTIONS, name))) {

@@ -1,14 +1,15 @@
 // What the benchmarks share: running the binary, serving, and printing tables.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const GAMES = ["bomber", "pengo", "spacewar", "panic", "snake"];
-export const TOKEN = "benchmark-token-0123456789";
+const TOKEN = "benchmark-token-0123456789";
 /** Below the ports that the load client's sockets take. */
 const PORT = 17878;
 
@@ -76,10 +77,10 @@ export async function execute([program, ...words], { env = {}, cwd = scratch } =
 /** @param {string} line @param {Record<string, string>} [env] */
 export const grandstand = (line, env) => execute([BINARY, ...line.split(" ")], { env });
 
-/** Records a match in the scratch folder, and returns its file's name. @param {string} options */
+/** Records a match in the scratch folder, unless it is there, and returns its file's name. @param {string} options */
 export async function record(options) {
   const file = `${options.replaceAll(/\W+/g, "-").slice(-60).replace(/^-/, "")}.gsr`;
-  await grandstand(`run ${options} --force -o ${file}`);
+  if (!existsSync(join(scratch, file))) await grandstand(`run ${options} -o ${file}`);
   return file;
 }
 
@@ -97,7 +98,7 @@ export const jsonLines = (text) => text.split("\n").flatMap((line) => (line.star
 /**
  * Serves for as long as `use` takes.
  * @template T @param {string} line @param {{pin?: boolean, port?: number, replays?: string}} options
- * @param {(server: {pid: number, http: string, ws: string}) => Promise<T>} use
+ * @param {(server: {pid: number, http: string, ws: string, startMs: number}) => Promise<T>} use
  */
 export async function serving(
   line,
@@ -116,23 +117,40 @@ export async function serving(
     TOKEN,
   ];
   const [program, ...rest] = pin ? ["taskset", "-c", "0", ...words] : words;
+  const started = performance.now();
   const child = spawn(program, rest, { cwd: scratch, stdio: "ignore" });
   const [exited, http] = [once(child, "exit"), `http://127.0.0.1:${port}`];
   try {
     while (!(await fetch(`${http}/healthz`).catch(() => null))?.ok) {
       if (child.exitCode !== null) throw new Error(`serve ${line} did not start`);
-      await sleep(100);
+      await sleep(2);
     }
-    return await use({ pid: child.pid, http, ws: `ws://127.0.0.1:${port}` });
+    return await use({ pid: child.pid, http, ws: `ws://127.0.0.1:${port}`, startMs: performance.now() - started });
   } finally {
     child.kill();
     await exited;
   }
 }
 
+/**
+ * A request with the token, and a POST if it has a body. It fails unless the answer is a success.
+ * @param {string} url @param {object | Buffer} [body]
+ */
+export async function ask(url, body) {
+  const started = performance.now();
+  const post = body && { method: "POST", body: Buffer.isBuffer(body) ? body : JSON.stringify(body) };
+  const response = await fetch(url, { headers: { authorization: `Bearer ${TOKEN}` }, ...post });
+  const bytes = Buffer.from(await response.arrayBuffer());
+  if (!response.ok) throw new Error(`${url}: ${response.status} ${bytes}`);
+  return { ms: performance.now() - started, bytes, json: () => JSON.parse(bytes.toString()) };
+}
+
+/** Node 20 has no client of its own, and the peers have one. @param {string} url */
+export const webSocket = (url) => new (createRequire(inProject("benches/peers/"))("ws"))(url);
+
 /** How many ticks have begun within each lateness, in seconds, over all rooms. @param {string} http */
 export async function lateness(http) {
-  const text = await (await fetch(`${http}/metrics`, { headers: { authorization: `Bearer ${TOKEN}` } })).text();
+  const text = (await ask(`${http}/metrics`)).bytes.toString();
   /** @type {Map<number, number>} */
   const buckets = new Map();
   for (const [, bound, count] of text.matchAll(/lateness_seconds_bucket\{.*?le="([^"]+)".*?\} (\d+)/g)) {

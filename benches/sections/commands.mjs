@@ -125,7 +125,8 @@ export async function commands() {
   );
   for (const game of GAMES) games.push(await workshop(game));
   table("Commands on a game, in ms", games);
-  table("Many matches", [
+  table("Other commands", [
+    { work: "`completions bash`", measured: `${figure(await milliseconds("completions bash"))} ms` },
     await listing(10),
     await listing(10_000),
     await simulation(2, 100),

@@ -1,13 +1,14 @@
 // A server under way: a player's latency, hot reload, and many rooms.
 import { once } from "node:events";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Decoder } from "../../src/web/draw/index.js";
 import { Spectator } from "../peers/spectator.mjs";
 import {
+  ask,
   figure,
+  GAMES,
   grandstand,
   inProject,
   lateAtMost,
@@ -16,8 +17,8 @@ import {
   quantile,
   scratch,
   serving,
-  TOKEN,
   table,
+  webSocket,
 } from "../tools.mjs";
 
 /** Connects a spectator to each URL, fifty at a time. @param {string[]} urls */
@@ -37,10 +38,9 @@ async function crowd(urls) {
 
 /** From a key's message to the arrival of the frame that shows it, in a game that scores a point a press. */
 function latency() {
-  const WebSocket = createRequire(inProject("benches/peers/"))("ws");
   return serving(inProject("benches/games/echo"), {}, async ({ ws }) => {
     const leave = await crowd(Array(1000).fill(`${ws}/api/rooms/echo/watch`));
-    const [socket, decoder, delays] = [new WebSocket(`${ws}/api/rooms/echo/play?name=Bench`), new Decoder(), []];
+    const [socket, decoder, delays] = [webSocket(`${ws}/api/rooms/echo/play?name=Bench`), new Decoder(), []];
     let score = 0;
     socket.on("message", (bytes, binary) => {
       for (const frame of binary ? decoder.push(bytes) : []) {
@@ -70,9 +70,7 @@ async function reload() {
   const rules = join(scratch, "scripts/edited/rules.lua");
   const original = readFileSync(rules, "utf8");
   return serving("edited", {}, async ({ http }) => {
-    const state = async () =>
-      (await (await fetch(`${http}/api/rooms/edited/state`, { headers: { authorization: `Bearer ${TOKEN}` } })).json())
-        .state;
+    const state = async () => (await ask(`${http}/api/rooms/edited/state`)).json().state;
     const delays = [];
     for (let save = 1; save <= 20; save++) {
       await sleep(300);
@@ -88,22 +86,31 @@ async function reload() {
   });
 }
 
+/** Until a server with every game answers. */
+async function startUp() {
+  const times = [];
+  while (times.length < 5) times.push(await serving(GAMES.join(" "), {}, async ({ startMs }) => startMs));
+  return `${figure(quantile(times, 0.5))} ms`;
+}
+
 function rooms() {
   const names = Array.from({ length: 500 }, (_, index) => `room${index}`);
   for (const name of names) appendFileSync(join(scratch, "rooms.toml"), `[rooms.${name}]\ngame = "bomber"\n`);
-  return serving("--config rooms.toml", {}, async ({ pid, http, ws }) => {
+  return serving("--config rooms.toml", {}, async ({ pid, http, ws, startMs }) => {
     const leave = await crowd(names.flatMap((name) => Array(10).fill(`${ws}/api/rooms/${name}/watch`)));
     await sleep(3000);
     const before = await lateness(http);
     await sleep(20_000);
     const [after, each] = [await lateness(http), megabytes(pid, "VmRSS") / names.length];
     leave();
-    return `p99 lateness under ${lateAtMost(before, after, 0.99)} ms, ${figure(each)} MB a room`;
+    const late = `p99 lateness under ${lateAtMost(before, after, 0.99)} ms`;
+    return `${late}, ${figure(each)} MB a room, ${figure(startMs / 1000)} s to start`;
   });
 }
 
 export async function live() {
   table("Live", [
+    { work: "starting `serve` with five games, to its first answer", measured: await startUp() },
     { work: "key down to its frame, at 60 ticks/s with 1,000 spectators", measured: await latency() },
     { work: "saving a file to its effect in bomber", measured: await reload() },
     { work: "500 rooms of bomber with 10 spectators each", measured: await rooms() },

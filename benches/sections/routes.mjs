@@ -3,34 +3,30 @@ import { copyFileSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Decoder, segmentOf } from "../../src/web/draw/index.js";
-import { fillFolder, GAMES, MATCHES, quantile, record, scratch, serving, TOKEN, table } from "../tools.mjs";
+import { ask, fillFolder, GAMES, MATCHES, quantile, record, scratch, serving, table } from "../tools.mjs";
 
-/** A request with the token. It fails unless the answer is a success. @param {string} url @param {object} [body] */
-async function ask(url, body) {
-  const started = performance.now();
-  const post = body && { method: "POST", body: JSON.stringify(body) };
-  const response = await fetch(url, { headers: { authorization: `Bearer ${TOKEN}` }, ...post });
-  const bytes = Buffer.from(await response.arrayBuffer());
-  if (!response.ok) throw new Error(`${url}: ${response.status} ${bytes}`);
-  return { ms: performance.now() - started, bytes };
-}
-
-/** Each route is asked once, of a server that has not run the replay. @param {string} match @param {string} file */
-function ofOneReplay(match, file) {
+/** Each route is asked once, of a server that has not run the replay. @param {string} match @param {string} name */
+function ofOneReplay(match, name) {
   const replays = mkdtempSync(join(scratch, "replays-"));
-  copyFileSync(join(scratch, file), join(replays, "match.gsr"));
+  copyFileSync(join(scratch, name), join(replays, "match.gsr"));
   return serving("bomber", { replays }, async ({ http }) => {
     const at = `${http}/api/matches/match`;
     const about = await ask(at);
-    const { ticks, tick_rate } = JSON.parse(about.bytes.toString());
-    const row = { match, about: about.ms, file: (await ask(`${http}/api/replays/match`)).ms };
-    const [events, highlights] = [await ask(`${at}/events`), await ask(`${at}/highlights`)];
-    const takeOver = await ask(`${http}/api/replays/match/takeover`, { seat: 1, tick: ticks - 1 });
+    const { ticks, tick_rate } = about.json();
+    const file = await ask(`${http}/api/replays/match`);
+    const highlights = await ask(`${at}/highlights`);
     const first = await ask(`${at}/segments/0`);
-    const assets = await ask(`${at}/assets/${new Decoder().push(first.bytes)[0].assets}`);
+    const assetsAt = `${at}/assets/${new Decoder().push(first.bytes)[0].assets}`;
+    const assets = await ask(assetsAt);
+    const sound = assets.json().sounds.length > 0 ? await ask(`${assetsAt}/sounds/0`) : undefined;
     const last = await ask(`${at}/segments/${segmentOf(ticks - 1, tick_rate)}`);
-    const times = { assets, "first segment": first, "last segment": last, events, highlights, "take-over": takeOver };
-    return { ...row, ...Object.fromEntries(Object.entries(times).map(([name, { ms }]) => [name, ms])) };
+    // From here on the server is drawing that replay ahead as well.
+    const events = await ask(`${at}/events`);
+    const takeOver = await ask(`${http}/api/replays/match/takeover`, { seat: 1, tick: ticks - 1 });
+    const upload = await ask(`${http}/api/replays`, file.bytes);
+    const segments = { "first segment": first, "last segment": last };
+    const times = { about, file, upload, assets, sound, ...segments, events, highlights, "take-over": takeOver };
+    return { match, ...Object.fromEntries(Object.entries(times).map(([name, answer]) => [name, answer?.ms])) };
   });
 }
 
@@ -40,7 +36,6 @@ const ROUTES = [
   ...["/api/replays", "/api/replays?player=aiko", "/api/scores/snake"],
   ...["/api/server", "/api/openapi.json", "/healthz", "/metrics"],
 ];
-const CONTROLS = ["pause", "step", "resume", "restart"].map((name) => `/api/rooms/snake/${name}`);
 
 /** The first time and the median of each other route. @param {number} count */
 async function beside(count) {
@@ -49,9 +44,9 @@ async function beside(count) {
     /** @type {Record<string, number[]>} */
     const times = {};
     for (let round = 0; round < 9; round++) {
-      for (const route of [...ROUTES, ...CONTROLS]) {
+      for (const route of ROUTES) {
         times[route] ??= [];
-        times[route].push((await ask(http + route, CONTROLS.includes(route) ? {} : undefined)).ms);
+        times[route].push((await ask(http + route)).ms);
       }
     }
     return times;

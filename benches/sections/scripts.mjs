@@ -11,7 +11,10 @@ async function rowsOf(script) {
 }
 
 export async function browser() {
-  table("Browser", await rowsOf("browser.mjs"));
+  const [{ lobbies, opened, sought }] = await rowsOf("browser.mjs");
+  table("The lobby", lobbies);
+  table("Other pages, to the first picture, in ms", opened);
+  table("Seeks, from click to picture, in ms", sought);
   table("Overlay at 1080p", await rowsOf("overlay.mjs"));
 }
 
