@@ -115,7 +115,8 @@ impl<'a> Datum<'a> {
 
     /// Bytes that are the same for equal values. They stop short at anything that is not plain data.
     pub fn encoded(self) -> Vec<u8> {
-        let mut bytes = Vec::new();
+        // Room for a usual node of a scene.
+        let mut bytes = Vec::with_capacity(256);
         match self {
             Datum::Table(table) => drop(super::state::encode(table, &mut bytes)),
             other => bytes.extend(other.describe().bytes()),
