@@ -28,13 +28,13 @@ async function round({ http, ws }, game) {
   await control("step");
   await control("rewind", { tick: SECONDS * tick_rate });
   for (const name of ["resume", "toggle_pause", "resume", "pause", "resume"]) await control(name);
-  await sleep(100);
+  // The overlay is 2.5 s behind, and only what it has shown can be marked.
+  await sleep(3000);
   for (const name of ["mark", "replay", "stop_replay", "reset_standings"]) await control(name);
   await control("speed", { speed: 1 });
-  await control("set", { params: { duration: 200 } });
   await control("camera", { mode: "field" });
   await control("caption", { text: "Final round" });
-  for (const name of ["auto_replay", "lock", "rotate"]) await control(name, { on: false });
+  for (const name of ["auto_replay", "hold", "lock", "rotate"]) await control(name, { on: false });
   await control("revoke", { invite: (await control("invite")).invite });
 
   await control("approval", { on: true });
@@ -46,11 +46,13 @@ async function round({ http, ws }, game) {
   await control("unban", { name: "Banned" });
   await control("approval", { on: false });
 
-  await control("game", { game });
-  await control("hold", { on: true });
-  await control("restart");
+  // The match is older than this, so it ends.
+  await control("set", { params: { duration: 1 } });
+  await sleep(500);
+  await control("set", { params: { duration: null } });
   await control("start");
-  await control("hold", { on: false });
+  await control("restart");
+  await control("game", { game });
   return times;
 }
 
