@@ -87,9 +87,11 @@ function Bombs.burn_players(state, match)
   if not state.blasts[1] then
     return
   end
+  local now, burns_until = match.tick, state.burns_until
   for seat, player in ipairs(state.players) do
-    local cell = Walker.nearest_cell(player)
-    if state.burns_until[cell] > match.tick and Lives.can_be_hit(player, match) then
+    local near_flames = burns_until[player.cell] > now or burns_until[player.from] > now
+    local cell = near_flames and Walker.nearest_cell(player)
+    if cell and burns_until[cell] > now and Lives.can_be_hit(player, match) then
       local rival = culprit(state, seat, cell)
       Lives.lose(player, seat, match)
       if rival then

@@ -31,18 +31,22 @@ function Players.move(state, match, grid)
           Walker.start(player, grid)
         end
       end
-      Walker.advance(player, speed)
+      if player.to_go > 0 then
+        Walker.advance(player, speed)
+      end
     end
   end
 end
 
+local FLOOR = Field.FLOOR
 local BOOSTS = { [Field.MORE_REACH] = "extra_reach", [Field.MORE_BOMBS] = "extra_bombs" }
 
 ---A power-up goes to whoever arrives on it, and to all of them if they arrive together.
 function Players.collect(state, match)
   local taken = nil
   for seat, player in ipairs(state.players) do
-    local boost = player.to_go == 0 and player.alive and BOOSTS[state.tiles[player.cell]]
+    local tile = state.tiles[player.cell]
+    local boost = tile ~= FLOOR and player.to_go == 0 and player.alive and BOOSTS[tile]
     if boost then
       player[boost] = math.min(player[boost] + 1, match.params.powerup_limit)
       match.emit("powerup", { seat = seat, boost = boost, x = player.x, y = player.y })
@@ -52,7 +56,7 @@ function Players.collect(state, match)
   end
   if taken then
     for _, cell in ipairs(taken) do
-      state.tiles[cell] = Field.FLOOR
+      state.tiles[cell] = FLOOR
     end
   end
 end

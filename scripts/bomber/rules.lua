@@ -52,9 +52,11 @@ end
 
 function Game.tick(state, match)
   local grid = Grid.of(match.params.size)
-  Walker.listen(state.players, match)
+  local pressed = Walker.listen(state.players, match)
   Lives.respawn(state, match, Players.place)
-  Bombs.drop(state, match)
+  if pressed then
+    Bombs.drop(state, match)
+  end
   Players.move(state, match, grid)
   Players.collect(state, match)
   Bombs.explode(state, match, grid)

@@ -58,6 +58,8 @@ end
 
 -- The engine has one table for each set of buttons, so the names in each need listing only once.
 local names_in = {}
+-- The empty set, which is what nearly every seat has pressed in nearly every tick.
+local nothing = nil
 
 local function list_names(buttons)
   local names = {}
@@ -65,20 +67,25 @@ local function list_names(buttons)
     table.insert(names, name)
   end
   names_in[buttons] = names
+  if not names[1] then
+    nothing = buttons
+  end
   return names
 end
 
 ---Notes in each player's `pressed_at` the buttons that went down in this tick. Call it first in every tick.
 ---@param players Walker[] By seat.
+---@return boolean pressed Whether anyone pressed anything.
 function Walker.listen(players, match)
+  local pressed = false
   for seat, holder in ipairs(match.seats) do
-    local pressed = names_in[holder.pressed] or list_names(holder.pressed)
-    if pressed[1] then
-      for _, button in ipairs(pressed) do
-        players[seat].pressed_at[button] = match.tick
+    if not rawequal(holder.pressed, nothing) then
+      for _, button in ipairs(names_in[holder.pressed] or list_names(holder.pressed)) do
+        players[seat].pressed_at[button], pressed = match.tick, true
       end
     end
   end
+  return pressed
 end
 
 ---The newest of the directions held, if any is.
