@@ -51,7 +51,6 @@ pub struct Exporter {
     replay: Replay,
     field: Field,
     projector: Projector,
-    outline: Outline,
     painter: Painter,
     layout: Layout,
     viewpoint: Viewpoint,
@@ -68,7 +67,6 @@ impl Exporter {
         Ok(Exporter {
             replay: replay.clone(),
             field: frame.field(),
-            outline: Outline::default(),
             projector,
             painter: Painter::new(),
             layout: Layout::new(style.size, frame.field().aspect(), style.scoreboard),
@@ -90,8 +88,8 @@ impl Exporter {
     }
 
     pub fn png(&mut self, at: Tick, mut file: &File, progress: Progress) -> anyhow::Result<()> {
-        self.cue(at, at, progress)?;
-        let slide = self.slide(f64::from(at.0), None, &|| progress(0).is_break())?;
+        let outline = self.cue(at, at, progress)?;
+        let slide = self.slide(&outline, f64::from(at.0), None, &|| progress(0).is_break())?;
         Ok(file.write_all(&self.layout.paint(&self.painter, &slide).encode_png()?)?)
     }
 
@@ -111,7 +109,7 @@ impl Exporter {
     }
 
     /// Seeks to the first tick, while another thread makes the outline up to the last.
-    fn cue(&mut self, first: Tick, last: Tick, progress: Progress) -> anyhow::Result<()> {
+    fn cue(&mut self, first: Tick, last: Tick, progress: Progress) -> anyhow::Result<Outline> {
         let (replay, field, stop) = (self.replay.clone(), self.field, || progress(0).is_break());
         let mut outline = Err(stopped().into());
         rayon::in_place_scope(|scope| {
@@ -122,8 +120,7 @@ impl Exporter {
             });
             self.moment(f64::from(first.0), &stop)
         })?;
-        self.outline = outline?;
-        Ok(())
+        outline
     }
 
     /// Paints the film in batches, while another thread writes the batch before.
@@ -135,7 +132,7 @@ impl Exporter {
         write: impl FnMut(Vec<Pixmap>) -> anyhow::Result<()> + Send,
     ) -> anyhow::Result<()> {
         let (first, last) = (film.clips.first(), film.clips.iter().map(|clip| clip.to).max());
-        self.cue(first.map_or(Tick(0), |clip| clip.from), last.unwrap_or_default(), progress)?;
+        let outline = self.cue(first.map_or(Tick(0), |clip| clip.from), last.unwrap_or_default(), progress)?;
         let cores = rayon::current_num_threads();
         let batch_size = batch_size(self.size(), cores);
         // The allocator keeps the memory of a few frames for each thread that has ever painted one.
@@ -155,7 +152,7 @@ impl Exporter {
                         mixer.add(&self.moment(f64::from(heard.0), &stop)?.still, self.followed(), start + seconds)?;
                         heard = heard.next();
                     }
-                    slides.push(self.slide(at, clip.caption.as_deref(), &stop)?);
+                    slides.push(self.slide(&outline, at, clip.caption.as_deref(), &stop)?);
                     done += 1;
                     if slides.len() == batch_size || done == total {
                         let (layout, painter) = (&self.layout, &self.painter);
@@ -180,15 +177,21 @@ impl Exporter {
         Ok(self.projector.moment(at, stop)?.filter(|_| !stop()).ok_or_else(stopped)?)
     }
 
-    fn slide(&mut self, at: f64, caption: Option<&str>, stop: &dyn Fn() -> bool) -> anyhow::Result<Slide> {
+    fn slide(
+        &mut self,
+        outline: &Outline,
+        at: f64,
+        caption: Option<&str>,
+        stop: &dyn Fn() -> bool,
+    ) -> anyhow::Result<Slide> {
         let moment = self.moment(at, stop)?;
         let tick = moment.still.frame.tick;
         self.view_error = self.view_error.take().or_else(|| moment.still.frame.view_error.clone());
         Ok(Slide {
             moment,
-            camera: self.outline.camera(self.viewpoint, tick),
+            camera: outline.camera(self.viewpoint, tick),
             you: self.followed(),
-            notes: self.outline.notes_until(tick).iter().rev().take(LINES).cloned().collect(),
+            notes: outline.notes_until(tick).iter().rev().take(LINES).cloned().collect(),
             caption: caption.map(String::from),
         })
     }

@@ -62,12 +62,8 @@ impl Lane {
         (0..count).map(|lane| Lane { segments: start(lane)..start(lane + 1), rerun: None }).collect()
     }
 
-    fn ticks_before(&self, number: u32) -> Option<u32> {
-        self.rerun.as_ref()?.ticks_before(number)
-    }
-
     fn is_in_place(&self) -> bool {
-        self.ticks_before(self.segments.start) == Some(0)
+        self.rerun.as_ref().and_then(|rerun| rerun.ticks_before(self.segments.start)) == Some(0)
     }
 
     /// Does a segment's worth of work at most, so that a request never waits for long.
@@ -267,8 +263,10 @@ mod tests {
             worker.fill();
         }
         assert_eq!(worker.stores.answers.peek(&segment_key(&recorded, 0)), None);
-        let (run, last) = (&mut worker.runs[0], segments.len() as u32 - 1);
-        run.take_nearest(last);
-        assert!(run.seeker.ticks_before(last).unwrap() <= recorded.replay.ticks().0 / 4);
+        let run = &mut worker.runs[0];
+        for number in 0..segments.len() as u32 {
+            run.take_nearest(number);
+            assert!(run.seeker.ticks_before(number).unwrap() <= recorded.replay.ticks().0 / 4, "{number}");
+        }
     }
 }
