@@ -1,27 +1,28 @@
 //! Keeps a node's folder of replays and the cluster's object store the same, so that every node lists and plays them all.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Context;
 use async_nats::jetstream::{self, object_store::Config, object_store::ObjectInfo, object_store::ObjectStore};
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use tokio::io::AsyncReadExt;
 use tokio::sync::broadcast::{self, error::TryRecvError};
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
-use super::Cluster;
+use super::{ANSWER_TIME, Cluster};
 use crate::replay::{Folder, Summary};
 use crate::room::Rooms;
 
 const BUCKET: &str = "grandstand-replays";
 const PERIOD: Duration = Duration::from_millis(500);
-const TRANSFER_TIME: Duration = Duration::from_secs(60);
+const UPLOAD_TIME: Duration = Duration::from_secs(60);
 
 struct Mirror {
     cluster: Cluster,
@@ -75,29 +76,37 @@ impl Mirror {
                 created.context("cannot open the object store (was nats-server started with -js?)")?
             }
         };
-        let mut news = store.watch().await?;
-        let listed =
-            async { anyhow::Ok(futures_util::TryStreamExt::try_collect::<Vec<_>>(store.list().await?).await?) };
-        let objects = timeout(TRANSFER_TIME, listed).await??;
-        let mut stored: HashSet<String> = objects.iter().map(|object| object.name.clone()).collect();
+        // Not `list`: it ends when NATS counts no more messages, and an upload at that moment spoils the count for good.
+        let mut news = store.watch_with_history().await?;
 
         self.saved = self.saved.resubscribe();
         let folder = self.folder.clone();
         let here = spawn_blocking(move || folder.list()).await??.replays;
-        let known: HashSet<&str> = here.iter().map(|summary| summary.header.id.as_str()).collect();
-        let mut downloads: Vec<_> =
-            objects.into_iter().filter(|object| !known.contains(object.name.as_str())).collect();
-        let finished = here.iter().filter(|summary| summary.footer.is_some());
+        let mut known: HashSet<_> = here.iter().map(|summary| summary.header.id.clone()).collect();
+        let finished = here.into_iter().filter(|summary| summary.footer.is_some());
         let mut uploads: HashMap<_, _> = finished.map(|it| (it.header.id.clone(), it.path.clone())).collect();
-        drop(known);
-        drop(here);
+        let mut downloads = VecDeque::new();
+        let mut downloading = false;
 
         while self.cluster.connected() && connection() == first_connection {
+            if !downloading {
+                let period = pin!(timeout(PERIOD, self.leaving.changed()));
+                let mut heard = news.by_ref().take_until(period);
+                while let Some(ObjectInfo { name, size, deleted, .. }) = heard.try_next().await? {
+                    if deleted {
+                        downloads.retain(|id| *id != name);
+                    } else if uploads.remove(&name).is_none() && size > 0 && known.insert(name.clone()) {
+                        downloads.push_front(name);
+                    }
+                }
+                anyhow::ensure!(heard.take_result().is_some(), "the object store stopped reporting");
+            }
             let leaving = *self.leaving.borrow();
             loop {
                 match self.saved.try_recv() {
                     Ok(path) => {
                         let summary = spawn_blocking(move || Summary::read(&path)).await??;
+                        known.insert(summary.header.id.clone());
                         uploads.insert(summary.header.id, summary.path);
                     }
                     // The next session finds what was missed.
@@ -105,46 +114,39 @@ impl Mirror {
                     Err(_) => break,
                 }
             }
-            uploads.retain(|id, _| !stored.contains(id));
             if !uploads.is_empty() {
                 let rooms = self.rooms.clone();
                 let secrets = spawn_blocking(move || rooms.secrets()).await?;
-                for (id, path) in uploads.iter().filter(|(id, _)| !secrets.contains(*id)) {
-                    timeout(TRANSFER_TIME, upload(&store, id, path)).await??;
-                    stored.insert(id.clone());
+                for (id, path) in uploads.extract_if(|id, _| !secrets.contains(id)) {
+                    timeout(UPLOAD_TIME, upload(&store, &id, &path)).await??;
                 }
             }
             if leaving {
                 break;
             }
-            if let Some(object) = downloads.pop() {
-                let Err(error) = timeout(TRANSFER_TIME, self.download(&store, &object)).await? else { continue };
-                // It goes last, so that one bad object holds up no other.
-                self.complain(&error);
-                downloads.insert(0, object);
-            } else {
-                self.trouble = None;
-            }
-            tokio::select! {
-                object = news.next() => {
-                    let object = object.context("the object store stopped reporting")??;
-                    if !object.deleted && stored.insert(object.name.clone()) {
-                        downloads.push(object);
-                    }
-                }
-                () = sleep(PERIOD) => {}
-                _ = self.leaving.changed() => {}
-            }
+            downloading = self.download_one(&store, &mut downloads).await;
         }
         Ok(())
     }
 
-    async fn download(&self, store: &ObjectStore, object: &ObjectInfo) -> anyhow::Result<()> {
-        let Some(path) = self.folder.path_of(&object.name).filter(|path| object.size > 0 && !path.exists()) else {
-            return Ok(());
+    /// Whether one arrived.
+    async fn download_one(&mut self, store: &ObjectStore, downloads: &mut VecDeque<String>) -> bool {
+        let Some(id) = downloads.pop_front() else {
+            self.trouble = None;
+            return false;
         };
-        let mut bytes = Vec::new();
-        store.get(&object.name).await?.read_to_end(&mut bytes).await?;
+        let Err(error) = self.download(store, &id).await else { return true };
+        self.complain(&error.context(format!("cannot download {id}")));
+        // It goes last, so that one bad object holds up no other.
+        downloads.push_back(id);
+        false
+    }
+
+    async fn download(&self, store: &ObjectStore, id: &str) -> anyhow::Result<()> {
+        let Some(path) = self.folder.path_of(id).filter(|path| !path.exists()) else { return Ok(()) };
+        let (mut object, mut bytes) = (store.get(id).await?, Vec::new());
+        // An object whose parts are gone never ends, as when two nodes have uploaded it at once.
+        while timeout(ANSWER_TIME, object.read_buf(&mut bytes)).await?? > 0 {}
         let directory = self.folder.path().to_owned();
         let write = move || {
             let create = |path: &Path| std::fs::File::create_new(path);
@@ -158,6 +160,10 @@ impl Mirror {
 }
 
 async fn upload(store: &ObjectStore, id: &str, path: &Path) -> anyhow::Result<()> {
+    // The news of it may only be late.
+    if store.info(id).await.is_ok_and(|object| !object.deleted) {
+        return Ok(());
+    }
     store.put(id, &mut tokio::fs::File::open(path).await?).await?;
     tracing::debug!(replay = id, "uploaded");
     Ok(())

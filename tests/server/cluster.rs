@@ -3,10 +3,13 @@
 use std::net::TcpStream;
 use std::process::{Command, Stdio};
 
+use async_nats::jetstream::object_store::{Config, ObjectStore};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::runtime::Runtime;
 
 use crate::harness::{Process, Server, free_port, listed, make_certificate, refusal, until, verified};
+use crate::replays::record;
 
 const WATCH: &str = "/api/rooms/counter/watch";
 
@@ -32,6 +35,15 @@ impl Nats {
         let process = Process::start(command.current_dir(&self.folder).stderr(Stdio::null()));
         until("nats-server", || TcpStream::connect(("127.0.0.1", self.port)).ok());
         process
+    }
+
+    /// The nodes' store of replays, which this makes.
+    fn store(&self, runtime: &Runtime) -> ObjectStore {
+        let config = Config { bucket: "grandstand-replays".into(), ..Config::default() };
+        runtime.block_on(async {
+            let client = async_nats::connect(self.url()).await.unwrap();
+            async_nats::jetstream::new(client).create_object_store(config).await.unwrap()
+        })
     }
 }
 
@@ -132,6 +144,50 @@ fn hosts_play_on_while_nats_is_down_and_everything_recovers() {
     spectator.advance(5);
     until("the upload", || listed(&relay).contains(&during).then_some(()));
     assert!(verified(&relay.replays(), &during).complete());
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn nodes_that_join_during_uploads_get_every_replay() {
+    let (nats, runtime) = (Nats::new(), Runtime::new().unwrap());
+    let (_nats, url, store) = (nats.start(""), nats.url(), nats.store(&runtime));
+    let [early, late] = [record(1), record(2)];
+    runtime.block_on(store.put(early.header().id.as_str(), &mut early.bytes())).unwrap();
+    let uploader = store.clone();
+    let uploads = runtime.spawn(async move {
+        loop {
+            uploader.put("empty", &mut tokio::io::empty()).await.unwrap();
+        }
+    });
+    let relays = [(); 6].map(|()| Server::start(&["--nats", &url, "--relay"]));
+    let until_all_have = |id: &String| {
+        for relay in &relays {
+            until("the replay", || listed(relay).contains(id).then_some(()));
+            assert!(!relay.log().contains("not being shared"));
+        }
+    };
+    until_all_have(&early.header().id);
+    uploads.abort();
+    runtime.block_on(store.put(late.header().id.as_str(), &mut late.bytes())).unwrap();
+    until_all_have(&late.header().id);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_replay_that_never_arrives_holds_up_no_other() {
+    let (nats, runtime) = (Nats::new(), Runtime::new().unwrap());
+    let (_nats, store) = (nats.start(""), nats.store(&runtime));
+    let [whole, lost] = [record(1), record(2)];
+    runtime.block_on(async {
+        store.put(whole.header().id.as_str(), &mut whole.bytes()).await.unwrap();
+        let object = store.put(lost.header().id.as_str(), &mut lost.bytes()).await.unwrap();
+        let context = async_nats::jetstream::new(async_nats::connect(nats.url()).await.unwrap());
+        let stream = context.get_stream(format!("OBJ_{}", object.bucket)).await.unwrap();
+        stream.purge().filter(format!("$O.{}.C.{}", object.bucket, object.nuid)).await.unwrap();
+    });
+    let relay = Server::start(&["--nats", &nats.url(), "--relay"]);
+    until("the whole one", || (listed(&relay) == [whole.header().id.clone()]).then_some(()));
+    until("the log to name the lost one", || relay.log().contains(&lost.header().id).then_some(()));
 }
 
 #[test]
