@@ -42,6 +42,18 @@ fn the_list_comes_in_pages_and_a_damaged_file_spoils_nothing() {
 }
 
 #[test]
+fn a_replay_has_its_page_and_its_segments_whatever_moment_the_link_names() {
+    let server = Server::start(&["counter"]);
+    let page = server.get("/watch/counter").ok().body;
+    for query in ["", "?t=0:21", "?t=99999999999", "?t=soon", "?t=1&t=2", "?t=%ff"] {
+        let id = server.operator().post("/api/replays", record(7).bytes()).json()["id"].as_str().unwrap().to_owned();
+        assert_eq!(server.get(&format!("/replay/{id}{query}")).ok().body, page, "{query}");
+        assert_eq!(server.get(&format!("/api/matches/{id}/segments/5")).frames()[0].scores, [400.0, 400.0]);
+    }
+    assert_eq!(server.get("/replay/unknown?t=3").ok().body, page);
+}
+
+#[test]
 fn an_opened_file_plays_and_its_seat_can_be_taken_over() {
     let server = Server::start(&["counter"]);
     let replay = record(7);

@@ -1,5 +1,6 @@
 //! Runs replays again for their segments, assets and events: on a few threads of its own, into a bounded cache.
 
+mod turns;
 mod worker;
 
 use std::hash::{BuildHasher, RandomState};
@@ -10,6 +11,7 @@ use crossbeam_channel::Sender;
 use moka::sync::Cache;
 use tokio::sync::{Semaphore, oneshot};
 
+use self::turns::Turn;
 use self::worker::{Job, Worker};
 use super::error::{Answer, Refusal};
 use super::library::Recorded;
@@ -35,12 +37,13 @@ struct Stores {
 
 impl Reruns {
     pub fn start() -> std::io::Result<Reruns> {
-        let threads = std::thread::available_parallelism().map_or(2, |cores| (cores.get() / 2).clamp(2, 8));
+        let half_the_cores = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).max(1));
+        let threads = half_the_cores.clamp(2, 8);
         let stores = Stores { answers: Memo::new(limits::FEED_CACHE_BYTES), assets: Cache::new(64) };
-        let spawn = |_| {
+        let spawn = |turn| {
             let (queue, jobs) = crossbeam_channel::bounded(limits::WAITING_RERUNS);
             let stores = stores.clone();
-            let work = move || Worker::new(stores).run(&jobs);
+            let work = move || Worker::new(stores, turn).run(&jobs);
             std::thread::Builder::new()
                 .name("rerun".into())
                 .stack_size(crate::room::STACK_BYTES)
@@ -48,7 +51,7 @@ impl Reruns {
                 .map(|_| queue)
         };
         Ok(Reruns {
-            queues: (0..threads).map(spawn).collect::<Result<_, _>>()?,
+            queues: Turn::all(threads, half_the_cores).map(spawn).collect::<Result<_, _>>()?,
             spread: RandomState::new(),
             stores,
             analyses: Arc::new(Semaphore::new(threads / 2)),
@@ -66,6 +69,14 @@ impl Reruns {
         let job = recorded.clone();
         // A full queue has better things to do.
         let _ = self.queue(recorded).try_send(Box::new(move |worker| worker.prepare(&job)));
+    }
+
+    /// Makes a segment that a page will ask for once it has loaded, unless requests are waiting.
+    pub fn anticipate(&self, recorded: &Recorded, number: u32) {
+        let (queue, job) = (self.queue(recorded), recorded.clone());
+        if queue.is_empty() {
+            let _ = queue.try_send(Box::new(move |worker| worker.anticipate(&job, number)));
+        }
     }
 
     pub async fn assets(&self, recorded: &Recorded, id: &str) -> Answer<Arc<Assets>> {

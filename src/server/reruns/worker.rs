@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
+use super::turns::Turn;
 use super::{Stores, segment_key};
 use crate::feed::{Rerun, segment_ticks};
 use crate::model::Tick;
@@ -35,6 +36,7 @@ pub struct Worker {
     /// The one asked for last is first.
     runs: VecDeque<Run>,
     rests_until: Instant,
+    turn: Turn,
 }
 
 struct Run {
@@ -101,16 +103,20 @@ impl Run {
 }
 
 impl Worker {
-    pub fn new(stores: Stores) -> Worker {
-        Worker { stores, runs: VecDeque::new(), rests_until: Instant::now() }
+    pub fn new(stores: Stores, turn: Turn) -> Worker {
+        Worker { stores, runs: VecDeque::new(), rests_until: Instant::now(), turn }
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>) {
         loop {
             self.runs.retain(|run| run.asked_at.elapsed() < INTEREST * 3);
-            let wait = self.unfilled().map_or(INTEREST, |_| self.rests_until.saturating_duration_since(Instant::now()));
+            let wait =
+                self.take_place().map_or(INTEREST, |_| self.rests_until.saturating_duration_since(Instant::now()));
             let job: Job = match jobs.recv_timeout(wait) {
-                Ok(job) => job,
+                Ok(job) => {
+                    self.turn.wish(Some(Instant::now()));
+                    job
+                }
                 Err(RecvTimeoutError::Timeout) => Box::new(Worker::fill),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
@@ -125,8 +131,19 @@ impl Worker {
         self.runs.iter().position(|run| has_lanes(run) && run.asked_at.elapsed() < INTEREST)
     }
 
+    /// Tells the other threads which run this one would draw ahead, and returns its index.
+    fn take_place(&self) -> Option<usize> {
+        let index = self.unfilled();
+        self.turn.wish(index.map(|index| self.runs[index].asked_at));
+        index
+    }
+
     fn fill(&mut self) {
-        let Some(run) = self.unfilled().map(|index| &mut self.runs[index]) else { return };
+        let Some(run) = self.take_place().map(|index| &mut self.runs[index]) else { return };
+        if !self.turn.has_come() {
+            self.rests_until = Instant::now() + REST;
+            return;
+        }
         let Some(lanes) = &mut run.lanes else { return };
         // The last lane goes first: it is the one that saves most, and on its way it passes the others.
         let index = lanes.iter().rposition(|lane| !lane.is_in_place()).unwrap_or(0);
@@ -161,6 +178,16 @@ impl Worker {
             run.draw_ahead();
             Ok(())
         });
+    }
+
+    pub fn anticipate(&mut self, recorded: &Recorded, number: u32) {
+        let key = segment_key(recorded, number);
+        if self.stores.answers.peek(&key).is_none()
+            && let Ok(bytes) = self.segment(recorded, number)
+        {
+            self.stores.answers.put(key, bytes);
+            self.prepare(recorded);
+        }
     }
 
     pub fn segment(&mut self, recorded: &Recorded, number: u32) -> Answer<Bytes> {
@@ -223,7 +250,8 @@ mod tests {
         let recorded = Recorded { key: "match".into(), replay: recording.replay() };
         let mut rerun = Rerun::start(&recorded.replay).unwrap();
         let segments = (0..).map_while(|number| rerun.segment(number).unwrap()).collect();
-        (Worker::new(Stores { answers: Memo::new(1 << 20), assets: Cache::new(1) }), recorded, segments)
+        let stores = Stores { answers: Memo::new(1 << 20), assets: Cache::new(1) };
+        (Worker::new(stores, Turn::all(1, 1).next().unwrap()), recorded, segments)
     }
 
     fn assert_fills(worker: &mut Worker, recorded: &Recorded, segments: &[Bytes]) {
@@ -242,6 +270,31 @@ mod tests {
         assert_eq!(worker.unfilled(), None, "a preview draws nothing ahead");
         assert!(worker.segment(&recorded, 0).is_ok());
         assert_fills(&mut worker, &recorded, &segments);
+    }
+
+    #[test]
+    fn drawing_ahead_waits_while_another_thread_has_a_newer_replay_to_draw() {
+        let ((mut older, left, left_segments), (mut newer, opened, segments)) = (fixture(8.0), fixture(9.0));
+        let mut turns = Turn::all(2, 1);
+        (older.turn, newer.turn) = (turns.next().unwrap(), turns.next().unwrap());
+        older.prepare(&left);
+        newer.prepare(&opened);
+        older.runs[0].asked_at -= REST;
+        newer.fill();
+        (0..500).for_each(|_| older.fill());
+        assert_eq!(older.stores.answers.peek(&segment_key(&left, 0)), None);
+        assert_fills(&mut newer, &opened, &segments);
+        assert_fills(&mut older, &left, &left_segments);
+    }
+
+    #[test]
+    fn an_anticipated_segment_is_ready_and_one_past_the_end_is_not_made() {
+        let (mut worker, recorded, segments) = fixture(8.0);
+        for number in [1, 3] {
+            worker.anticipate(&recorded, number);
+            let ready = worker.stores.answers.peek(&segment_key(&recorded, number));
+            assert_eq!(ready.as_ref(), segments.get(number as usize));
+        }
     }
 
     #[test]

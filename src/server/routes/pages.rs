@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::sync::LazyLock;
 
-use axum::extract::{RawQuery, State};
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Query, RawQuery, State};
 use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect};
@@ -11,9 +12,13 @@ use bytes::Bytes;
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use moka::sync::Cache;
+use serde::Deserialize;
 use utoipa_axum::routes;
 
 use super::{Routes, Shared};
+use crate::feed::segment_ticks;
+use crate::model::Time;
+use crate::room::Clock;
 use crate::server::error::{Answer, InPath, Refusal};
 use crate::server::path_part;
 use crate::web;
@@ -96,10 +101,34 @@ macro_rules! pages {
 pages! {
     lobby, "/", "pages/lobby.html", "The lobby: live rooms and replays.";
     watch, "/watch/{room}", "pages/watch.html", "Watch a room.";
-    replay, "/replay/{id}", "pages/watch.html", "Watch a replay, from the moment `?t=` if given.";
     overlay, "/overlay/{room}", "pages/overlay.html", "The source for OBS.";
     studio, "/studio/{room}", "pages/studio.html", "The designer's page. What it shows needs the token.";
     control, "/control/{room}", "pages/control.html", "The streamer's page. What it shows needs the token.";
+}
+
+#[derive(Deserialize)]
+struct Start {
+    t: String,
+}
+
+/// Watch a replay, from the moment `?t=` if given.
+#[utoipa::path(get, path = "/replay/{id}", tag = "pages", responses((status = 200, description = "The page")))]
+async fn replay(
+    State(app): Shared,
+    InPath(id): InPath<String>,
+    start: Result<Query<Start>, QueryRejection>,
+    request: HeaderMap,
+) -> Answer {
+    let start = start.ok().and_then(|start| start.t.parse().ok()).unwrap_or(Time::Ticks(0));
+    // The match is played up to there while the page loads, unless a room still has its segments.
+    if app.rooms.find_match(&id, Clock::Live).is_none()
+        && let Ok(recorded) = app.library.get(&id, false).await
+    {
+        let tick_rate = recorded.replay.header().tick_rate;
+        let tick = start.tick(tick_rate).min(recorded.replay.ticks());
+        app.reruns.anticipate(&recorded, tick.0 / segment_ticks(tick_rate));
+    }
+    serve("pages/watch.html", &request)
 }
 
 /// Play in a room.
