@@ -1,14 +1,24 @@
 // Measures the pages in Chromium, and prints JSON: time and bytes to the first picture, and click to picture in a seek.
-//   cargo build --release && npm ci && GRANDSTAND=target/release/grandstand node benches/browser.mjs [GAME…]
+//   cargo build --release && npm ci && GRANDSTAND=target/release/grandstand node benches/browser.mjs [PATTERN]
+// With a pattern, only the rooms and matches whose names it fits are measured.
 
 import { copyFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { grandstand, launch, serve, TOKEN } from "../tests/browser/harness.mjs";
+import { grandstand, launch, serve, serveConfig, TOKEN } from "../tests/browser/harness.mjs";
+import { GAMES, inProject, MATCHES } from "./tools.mjs";
 
 const RUNS = Number(process.env.RUNS ?? 5);
+const HOUR = 3600;
+/** Each room's lines in grandstand.toml. */
+const ROOMS = {
+  ...Object.fromEntries(GAMES.map((game) => [game, `game = "${game}"`])),
+  "snake, 2 seats": 'game = "snake"\nparams = { seats = 2 }',
+  "snake, 64 seats": 'game = "snake"\nparams = { seats = 64 }',
+  "a beginner's game": `game = ${JSON.stringify(inProject("benches/games/plain"))}`,
+};
 
-const games = process.argv.slice(2);
+const wanted = (/** @type {object} */ all) => Object.entries(all).filter(([name]) => name.match(process.argv[2]));
 const cleanups = [];
 const scope = { after: (cleanup) => cleanups.push(cleanup) };
 const median = (values) => Math.round(values.sort((a, b) => a - b)[values.length >> 1] * 10) / 10;
@@ -56,53 +66,40 @@ async function opening(browser, url) {
 }
 
 /** @param {() => Promise<string> | string} address Asked for each run. */
-async function openings(browser, address) {
+async function openings(browser, address, count = RUNS) {
   const runs = [];
-  for (let run = 0; run < RUNS; run++) runs.push(await opening(browser, await address(run)));
+  while (runs.length < count) runs.push(await opening(browser, await address()));
   return { ms: median(runs.map((run) => run.ms)), KB: median(runs.map((run) => run.bytes / 1000)) };
 }
 
 let recorded = 0;
 
-/** Records a match that the server has not seen, and gives its id. */
-async function newReplay(server, game, seconds, seed) {
-  const id = `${basename(game)}-${recorded++}`;
-  const file = join(server.replays, `${id}.gsr`);
-  await grandstand("run", game, "--seed", String(seed), "--set", `duration=${seconds}`, "-o", file);
+/** Records a match that the server has not seen, and gives its id. @param {string} options Those of `run`. */
+async function newReplay(server, options) {
+  const id = `match-${recorded++}`;
+  await grandstand("run", ...options.split(" "), "-o", join(server.replays, `${id}.gsr`));
   return id;
 }
 
-/** A row for each page, with a column for each game. */
-async function pages(browser, server, rooms) {
-  const ofRoom = (page, end) => (room) => `${server.url}/${page}/${room.name}${end}`;
-  const ofReplay = (end) => async (room, run) =>
-    `${server.url}/replay/${await newReplay(server, room.source, 180, run)}${end}`;
-  const addresses = {
-    watch: ofRoom("watch", ""),
-    play: ofRoom("play", ""),
-    overlay: ofRoom("overlay", ""),
-    studio: ofRoom("studio", `#token=${TOKEN}`),
-    control: ofRoom("control", `#token=${TOKEN}`),
-    replay: ofReplay(""),
-    "replay, at 2:58": ofReplay("?t=2:58"),
-  };
-  const rows = [];
-  for (const [page, address] of Object.entries(addresses)) {
-    const [row, sizes] = [{ page }, []];
-    for (const room of rooms) {
-      const { ms, KB } = await openings(browser, (run) => address(room, run));
-      row[room.game] = ms;
-      sizes.push(KB);
-    }
-    rows.push({ ...row, "most KB": Math.max(...sizes) });
+/** Each page of a room that plays beside the five games. */
+async function roomPages(browser, room, lines) {
+  const others = GAMES.map((game) => `[rooms.${game}]\n`).join("");
+  const server = await serveConfig(scope, `${others}[rooms.timed]\n${lines}`);
+  const [row, sizes] = [{ room }, []];
+  for (const page of ["watch", "play", "overlay", "studio", "control"]) {
+    const token = ["studio", "control"].includes(page) ? `#token=${TOKEN}` : "";
+    const { ms, KB } = await openings(browser, () => `${server.url}/${page}/timed${token}`);
+    row[page] = ms;
+    sizes.push(KB);
   }
-  return rows;
+  await server.stop();
+  return { ...row, "most KB": Math.max(...sizes) };
 }
 
 /** With so many replays in the folder. */
 async function lobby(browser, count) {
-  const server = await serve(scope, ...games);
-  const first = join(server.replays, `${await newReplay(server, "bomber", 180, 0)}.gsr`);
+  const server = await serve(scope);
+  const first = join(server.replays, `${await newReplay(server, "bomber")}.gsr`);
   for (let copy = 1; copy < count; copy++) await copyFile(first, join(server.replays, `copy-${copy}.gsr`));
   const { ms, KB } = await openings(browser, () => server.url);
   await server.stop();
@@ -120,12 +117,10 @@ async function seek(page, share) {
 }
 
 /** Cold is the first seek, to the far end, in a replay new to the server. Warm is to a part that it has played. */
-async function seeks(browser, server, game, { seconds, runs = 1, watchFor = 0 }) {
+async function seeks(browser, address, { runs, watchFor = 0 }) {
   const [cold, warm] = [[], []];
-  for (let run = 0; run < runs; run++) {
-    const page = await browser.open(`${server.url}/replay/${await newReplay(server, game, seconds, run)}`, {
-      prepare: (page) => page.addInitScript(instrument),
-    });
+  while (cold.length < runs) {
+    const page = await browser.open(await address(), { prepare: (page) => page.addInitScript(instrument) });
     await page.waitForFunction(() => window.pictures.length);
     await sleep(watchFor * 1000);
     await page.keyboard.press("Space");
@@ -139,25 +134,39 @@ async function seeks(browser, server, game, { seconds, runs = 1, watchFor = 0 })
   return { cold: median(cold), warm: median(warm) };
 }
 
+/** A replay's page, on a server of its own: one goes on drawing a replay for a while after it has been opened. */
+async function replayPage(browser, match, options) {
+  const seconds = Number(options.match(/duration=(\d+)/)?.[1] ?? 180);
+  const runs = seconds < HOUR ? RUNS : 1;
+  const onNewServer = async (measure, query = "") => {
+    const server = await serve(scope);
+    const result = await measure(async () => `${server.url}/replay/${await newReplay(server, options)}${query}`);
+    await server.stop();
+    return result;
+  };
+  const start = await onNewServer((address) => openings(browser, address, runs));
+  const end = await onNewServer((address) => openings(browser, address, runs), `?t=${seconds - 2}`);
+  const { cold, warm } = await onNewServer((address) => seeks(browser, address, { runs }));
+  const later = await onNewServer((address) => seeks(browser, address, { runs: 1, watchFor: 5 }));
+  return {
+    match,
+    opening: start.ms,
+    "opening at the end": end.ms,
+    "most KB": Math.max(start.KB, end.KB),
+    "cold seek": cold,
+    "the same, after 5 s": later.cold,
+    "warm seek": warm,
+  };
+}
+
 try {
   const browser = await launch(scope);
-  const lobbies = [await lobby(browser, 10), await lobby(browser, 10_000)];
-  const server = await serve(scope, ...games);
-  const rooms = (await server.api("/api/rooms")).map(({ name, game }) => {
-    return { name, game, source: games.find((given) => basename(given) === game) ?? game };
-  });
-  // One kind of work at a time, since the server goes on drawing a replay for a while after it has been opened.
-  const opened = await pages(browser, server, rooms);
-  const sought = [];
-  for (const { game, source } of rooms) {
-    const { cold, warm } = await seeks(browser, server, source, { seconds: 180, runs: RUNS });
-    sought.push({ game, cold, warm });
-  }
-  for (const [index, { source }] of rooms.entries()) {
-    const inAnHour = async (watchFor) => (await seeks(browser, server, source, { seconds: 3600, watchFor })).cold;
-    Object.assign(sought[index], { "cold, in an hour": await inAnHour(0), "the same, after 5 s": await inAnHour(5) });
-  }
-  console.log(JSON.stringify({ lobbies, opened, sought }, null, 2));
+  const [lobbies, rooms, replays] = [[], [], []];
+  for (const [, count] of wanted({ "lobby, 10": 10, "lobby, 10,000": 10_000 }))
+    lobbies.push(await lobby(browser, count));
+  for (const [room, lines] of wanted(ROOMS)) rooms.push(await roomPages(browser, room, lines));
+  for (const [match, options] of wanted(MATCHES)) replays.push(await replayPage(browser, match, options));
+  console.log(JSON.stringify({ lobbies, rooms, replays }, null, 2));
 } finally {
   for (const cleanup of cleanups) await cleanup();
 }

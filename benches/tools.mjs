@@ -45,12 +45,13 @@ export function megabytes(pid, line) {
   }
 }
 
-/** The peak memory of a process and of its children, such as an export's ffmpeg, in MB. @param {number} pid */
-function peakWithChildren(pid) {
+/** The peak memory of a process and of its ffmpeg, if it has one, in MB. @param {number} pid */
+function peakWithFfmpeg(pid) {
   try {
     const lists = readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/children`));
     const children = lists.join(" ").match(/\d+/g) ?? [];
-    return [pid, ...children.map(Number)].reduce((sum, each) => sum + megabytes(each, "VmHWM"), 0);
+    const encoders = children.filter((child) => readFileSync(`/proc/${child}/comm`, "latin1") === "ffmpeg\n");
+    return [pid, ...encoders.map(Number)].reduce((sum, each) => sum + megabytes(each, "VmHWM"), 0);
   } catch {
     return 0;
   }
@@ -67,7 +68,7 @@ export async function execute([program, ...words], { env = {}, cwd = scratch } =
   let [output, remarks, peakMb] = ["", "", 0];
   child.stdout.on("data", (text) => (output += text));
   child.stderr.on("data", (text) => (remarks += text));
-  const watch = setInterval(() => (peakMb = Math.max(peakMb, peakWithChildren(child.pid))), 10);
+  const watch = setInterval(() => (peakMb = Math.max(peakMb, peakWithFfmpeg(child.pid))), 10);
   const [status] = await once(child, "close");
   clearInterval(watch);
   if (status !== 0) throw new Error(`${program} ${words.join(" ")} failed:\n${remarks}`);

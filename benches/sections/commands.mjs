@@ -1,15 +1,28 @@
 // Whole processes, by the wall clock: each command on short, long and crowded matches.
 import { setTimeout as sleep } from "node:timers/promises";
-import { BINARY, execute, figure, fillFolder, GAMES, grandstand, MATCHES, quantile, record, table } from "../tools.mjs";
+import {
+  BINARY,
+  execute,
+  figure,
+  fillFolder,
+  GAMES,
+  grandstand,
+  MATCHES,
+  megabytes,
+  quantile,
+  record,
+  table,
+} from "../tools.mjs";
 
-/** The median of three runs. @param {string} line */
-async function milliseconds(line) {
+/** The median time and the greatest memory of three runs. @param {string} line */
+async function thrice(line) {
   const runs = [await grandstand(line), await grandstand(line), await grandstand(line)];
-  return quantile(
-    runs.map((run) => run.ms),
-    0.5,
-  );
+  const times = runs.map((run) => run.ms);
+  return { ms: quantile(times, 0.5), peakMb: Math.max(...runs.map((run) => run.peakMb)) };
 }
+
+/** One figure of each run. @param {Record<string, {ms: number, peakMb: number}>} runs @param {"ms" | "peakMb"} key */
+const each = (runs, key) => Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, run[key]]));
 
 /** Until the terminal player, started at `seconds`, shows its first screen. @param {string} file @param {number} seconds */
 async function firstScreen(file, seconds) {
@@ -27,12 +40,14 @@ async function firstScreen(file, seconds) {
   await sleep(500);
   try {
     const started = performance.now();
-    await tmux("send-keys", `'${BINARY}' play ${file} --at ${seconds}`, "Enter");
+    await tmux("send-keys", `exec '${BINARY}' play ${file} --at ${seconds}`, "Enter");
     while (!/\d:\d\d/.test((await tmux("capture-pane", "-p")).output)) {
       if (performance.now() - started > 60_000) throw new Error(`play ${file} showed nothing`);
       await sleep(2);
     }
-    return performance.now() - started;
+    const ms = performance.now() - started;
+    const pane = await execute(["tmux", "-S", "inner.socket", "display-message", "-p", "#{pane_pid}"]);
+    return { ms, peakMb: megabytes(Number(pane.output), "VmHWM") };
   } finally {
     await execute(["tmux", "-S", "inner.socket", "kill-server"]);
     await sleep(200);
@@ -44,28 +59,24 @@ async function review(match, options) {
   const file = await record(options);
   const { ticks, tick_rate } = JSON.parse((await grandstand(`info ${file} --json`)).output);
   const seconds = Math.floor(ticks / tick_rate);
-  /** @type {Record<string, unknown>} */
-  const times = { match, run: await milliseconds(`run ${options}`) };
+  /** @type {Record<string, {ms: number, peakMb: number}>} */
+  const runs = { run: await thrice(`run ${options}`) };
   for (const command of ["info", "verify", "state", "events", "stats", "highlights"]) {
-    times[command] = await milliseconds(`${command} ${file}`);
+    runs[command] = await thrice(`${command} ${file}`);
   }
   // The worst case: a change that has no effect until the very end, so that every tick after it must be compared.
   const change = `--from ${seconds / 2} --set duration=${seconds - 1}`;
-  times.whatif = await milliseconds(`whatif ${file} ${change} --force -o fork.gsr`);
-  times.diff = await milliseconds(`diff ${file} fork.gsr`);
-  times.play = await firstScreen(file, seconds - 5);
-  times.PNG = await milliseconds(`export ${file} --at ${seconds - 5} --force -o out.png`);
+  runs.whatif = await thrice(`whatif ${file} ${change} --force -o fork.gsr`);
+  runs.diff = await thrice(`diff ${file} fork.gsr`);
+  runs.play = await firstScreen(file, seconds - 5);
+  runs.PNG = await thrice(`export ${file} --at ${seconds - 5} --force -o out.png`);
 
   const clip = (/** @type {string} */ rest) => grandstand(`export ${file} --from ${seconds - 10} --force ${rest}`);
-  const [gif, mp4] = [await clip("--size 480 -o out.gif"), await clip("--size 1280x720 -o out.mp4")];
-  const sizes = {
-    match,
-    "GIF, s": gif.ms / 1000,
-    "GIF, MB": gif.peakMb,
-    "MP4, s": mp4.ms / 1000,
-    "MP4, MB": mp4.peakMb,
-  };
-  return { times, sizes: { ...sizes, "`stats`, MB": (await grandstand(`stats ${file}`)).peakMb } };
+  runs.GIF = await clip("--size 480 -o out.gif");
+  runs.MP4 = await clip("--size 1280x720 -o out.mp4");
+  // That one ends before its memory is first read.
+  const { info: _, ...lasting } = runs;
+  return { times: { match, ...each(runs, "ms") }, sizes: { match, ...each(lasting, "peakMb") } };
 }
 
 /** How many times faster than real time half a minute from mid-match is exported. @param {string} game */
@@ -84,23 +95,22 @@ export async function films() {
 
 /** @param {string} game */
 async function workshop(game) {
-  return {
-    game,
-    "new --from": (await grandstand(`new my-${game} --from ${game}`)).ms,
-    games: await milliseconds(`games ${game}`),
-    test: await milliseconds(`test ${game}`),
-    check: (await grandstand(`check ${game}`)).ms,
-    "sim, 20 matches": (await grandstand(`sim ${game} --matches 20`)).ms,
-    "tournament, 20 matches": (await grandstand(`tournament ${game} --matches 20`)).ms,
+  const runs = {
+    "new --from": await grandstand(`new my-${game} --from ${game}`),
+    games: await thrice(`games ${game}`),
+    test: await thrice(`test ${game}`),
+    check: await grandstand(`check ${game}`),
+    "sim, 20 matches": await grandstand(`sim ${game} --matches 20`),
+    "tournament, 20 matches": await grandstand(`tournament ${game} --matches 20`),
   };
+  return { game, ...each(runs, "ms"), "most MB": Math.max(...Object.values(each(runs, "peakMb"))) };
 }
 
 /** @param {number} count */
 async function listing(count) {
-  return {
-    work: `\`list\` of ${figure(count)} replays`,
-    measured: `${figure(await milliseconds(`list ${await fillFolder(count)} --json`))} ms`,
-  };
+  const { ms, peakMb } = await thrice(`list ${await fillFolder(count)} --json`);
+  const memory = peakMb > 0 ? `, ${figure(peakMb)} MB` : "";
+  return { work: `\`list\` of ${figure(count)} replays`, measured: `${figure(ms)} ms${memory}` };
 }
 
 /** @param {number} threads @param {number} matches */
@@ -120,13 +130,13 @@ export async function commands() {
     reviews.map((review) => review.times),
   );
   table(
-    "Clips of a match's last 10 s, and memory",
+    "Their peak memory, in MB",
     reviews.map((review) => review.sizes),
   );
   for (const game of GAMES) games.push(await workshop(game));
   table("Commands on a game, in ms", games);
   table("Other commands", [
-    { work: "`completions bash`", measured: `${figure(await milliseconds("completions bash"))} ms` },
+    { work: "`completions bash`", measured: `${figure((await thrice("completions bash")).ms)} ms` },
     await listing(10),
     await listing(10_000),
     await simulation(2, 100),

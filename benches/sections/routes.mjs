@@ -3,13 +3,13 @@ import { copyFileSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Decoder, segmentOf } from "../../src/web/draw/index.js";
-import { ask, fillFolder, GAMES, MATCHES, quantile, record, scratch, serving, table } from "../tools.mjs";
+import { ask, fillFolder, GAMES, MATCHES, megabytes, quantile, record, scratch, serving, table } from "../tools.mjs";
 
 /** Each route is asked once, of a server that has not run the replay. @param {string} match @param {string} name */
 function ofOneReplay(match, name) {
   const replays = mkdtempSync(join(scratch, "replays-"));
   copyFileSync(join(scratch, name), join(replays, "match.gsr"));
-  return serving("bomber", { replays }, async ({ http }) => {
+  return serving("bomber", { replays }, async ({ pid, http }) => {
     const at = `${http}/api/matches/match`;
     const about = await ask(at);
     const { ticks, tick_rate } = about.json();
@@ -26,7 +26,8 @@ function ofOneReplay(match, name) {
     const upload = await ask(`${http}/api/replays`, file.bytes);
     const segments = { "first segment": first, "last segment": last };
     const times = { about, file, upload, assets, sound, ...segments, events, highlights, "take-over": takeOver };
-    return { match, ...Object.fromEntries(Object.entries(times).map(([name, answer]) => [name, answer?.ms])) };
+    const row = Object.fromEntries(Object.entries(times).map(([name, answer]) => [name, answer?.ms]));
+    return { match, ...row, "server's peak, MB": megabytes(pid, "VmHWM") };
   });
 }
 
@@ -39,7 +40,7 @@ const ROUTES = [
 
 /** The first time and the median of each other route. @param {number} count */
 async function beside(count) {
-  return serving(GAMES.join(" "), { replays: await fillFolder(count) }, async ({ http }) => {
+  return serving(GAMES.join(" "), { replays: await fillFolder(count) }, async ({ pid, http }) => {
     await sleep(1000);
     /** @type {Record<string, number[]>} */
     const times = {};
@@ -49,7 +50,7 @@ async function beside(count) {
         times[route].push((await ask(http + route)).ms);
       }
     }
-    return times;
+    return { times, peakMb: megabytes(pid, "VmHWM") };
   });
 }
 
@@ -61,9 +62,10 @@ export async function routes() {
   const [few, many] = [await beside(10), await beside(10_000)];
   const row = (/** @type {string} */ route) => ({
     route: `\`${route}\``,
-    "10 replays": quantile(few[route], 0.5),
-    "10,000 replays": quantile(many[route], 0.5),
-    "10,000, the first time": many[route][0],
+    "10 replays": quantile(few.times[route], 0.5),
+    "10,000 replays": quantile(many.times[route], 0.5),
+    "10,000, the first time": many.times[route][0],
   });
-  table("Other routes, in ms", Object.keys(few).map(row));
+  const memory = { route: "server's peak, MB", "10 replays": few.peakMb, "10,000 replays": many.peakMb };
+  table("Other routes, in ms", [...ROUTES.map(row), memory]);
 }

@@ -11,10 +11,10 @@ async function rowsOf(script) {
 }
 
 export async function browser() {
-  const [{ lobbies, opened, sought }] = await rowsOf("browser.mjs");
+  const [{ lobbies, rooms, replays }] = await rowsOf("browser.mjs");
   table("The lobby", lobbies);
-  table("Other pages, to the first picture, in ms", opened);
-  table("Seeks, from click to picture, in ms", sought);
+  table("A room's pages, to the first picture, in ms", rooms);
+  table("A replay's page, in ms", replays);
   table("Overlay at 1080p", await rowsOf("overlay.mjs"));
 }
 
