@@ -28,6 +28,7 @@ function instrument() {
   window.pictures = [];
   addEventListener("pointerdown", (event) => (window.clickedAt = event.timeStamp), { capture: true });
   const note = (changes) => {
+    if (!top.pictures.length) console.debug("picture");
     // The control page's picture is in a frame.
     for (const { target } of changes)
       top.pictures.push({ at: top.performance.now(), tick: Number(target.dataset.tick) });
@@ -35,11 +36,23 @@ function instrument() {
   new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ["data-tick"] });
 }
 
+/** Opens a page, and leaves it alone until its first picture: asking it anything before that would slow it. */
+async function openToPicture(browser, url, { prepare, ...options } = {}) {
+  let picture;
+  const listen = async (page) => {
+    await page.addInitScript(instrument);
+    await prepare?.(page);
+    picture = page.waitForEvent("console", (message) => message.text() === "picture");
+  };
+  const page = await browser.open(url, { prepare: listen, ...options });
+  await picture;
+  return page;
+}
+
 /** Opens `url` with an empty cache. Bytes are those of HTTP and of sockets, until every visible stage has a picture. */
 async function opening(browser, url) {
   let bytes = 0;
   const prepare = async (page) => {
-    await page.addInitScript(instrument);
     const network = await page.context().newCDPSession(page);
     await network.send("Network.enable");
     const fetched = new Set();
@@ -55,10 +68,10 @@ async function opening(browser, url) {
     // A new browser's own start-up is not the page's.
     await sleep(500);
   };
-  const page = await browser.open(url, { prepare, viewport: { width: 1440, height: 900 } });
+  const page = await openToPicture(browser, url, { prepare, viewport: { width: 1440, height: 900 } });
   await page.waitForFunction(() => {
     const waiting = [...document.querySelectorAll(".stage canvas:not([data-tick])")];
-    return window.pictures.length && !waiting.some((canvas) => canvas.checkVisibility());
+    return !waiting.some((canvas) => canvas.checkVisibility());
   });
   const result = { ms: await page.evaluate(() => window.pictures[0].at), bytes };
   await page.context().close();
@@ -120,8 +133,7 @@ async function seek(page, share) {
 async function seeks(browser, address, { runs, watchFor = 0 }) {
   const [cold, warm] = [[], []];
   while (cold.length < runs) {
-    const page = await browser.open(await address(), { prepare: (page) => page.addInitScript(instrument) });
-    await page.waitForFunction(() => window.pictures.length);
+    const page = await openToPicture(browser, await address());
     await sleep(watchFor * 1000);
     await page.keyboard.press("Space");
     await page.getByRole("button", { name: "Play", exact: true }).waitFor();
